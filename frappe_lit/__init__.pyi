@@ -14,5 +14,5 @@ from .identification import identify as identify
 from .instances import Instance as Instance
 from .instances import cov_boost as cov_boost
 from .learner import Learner as Learner
-from .racing.race import Race as Race
+from .race import Race as Race
 from .simulation import simulate as simulate

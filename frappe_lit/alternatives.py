@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .checks import as_count, as_floats
-from .core.evidence.costs import PAYER, Costs, price_claims
-from .core.survey import weakest_value
-from .core.tally import empty_tally
-from .core.types import Floats, Records
-from .evidence import assume, costs_of
+from ._core.drive.evidence import assume, costs_of
+from ._core.evidence.costs import PAYER, Costs, price_claims
+from ._core.survey import weakest_value
+from ._core.tally import empty_tally
+from ._core.types import Floats, Records
+from ._io.checks import as_count, as_floats
 from .instances import Instance, as_instance
 
 WORK_LIMIT = 100_000

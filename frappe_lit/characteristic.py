@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
+from ._core.drive.evidence import assume, listed
+from ._core.evidence.costs import Costs, settle_below
+from ._core.survey import weakest_value
+from ._core.types import Flags, Floats
+from ._io.checks import as_delta, as_floats
 from .alternatives import WORK_LIMIT, costs_for, cuts
-from .checks import as_delta, as_floats
-from .core.evidence.costs import Costs, settle_below
-from .core.survey import weakest_value
-from .core.types import Flags, Floats
-from .evidence import assume, listed
 from .instances import Instance, as_instance
 
 MAX_ROUNDS = 300

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from .checks import as_count, as_floats
+from ._io.checks import as_count, as_floats
+from ._io.result_log import ResultLog, as_cell
 from .cones import Cone, as_cone
 from .learner import Learner
-from .result_log import ResultLog, as_cell
 from .status import Status
 
 PATIENCE = 50  # evaluations for each arm, after which a warning says what stands in the way

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import as_floats, as_names, check_arm_limit, check_objective_limit
+from ._core.types import Floats
+from ._io.checks import as_floats, as_names, check_arm_limit, check_objective_limit
 from .cones import Cone, as_cone, pareto_set
-from .core.types import Floats
 from .families.base import Family, KnownFamily
 from .families.gaussian import Gaussian
 from .families.unknown import as_family
@@ -55,7 +55,7 @@ class Instance:
         The group means are then the truth. `source` and `columns` are as for
         `Learner.from_observations`, and `family` is what the learner will assume.
         """
-        from .tables import read_rows
+        from ._io.tables import read_rows
 
         table = read_rows(source, **columns)
         if not table.arm_names:

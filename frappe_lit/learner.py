@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .checks import (
+from ._core.claims import note_change
+from ._core.drive.evidence import Memory, remember
+from ._core.drive.strategies import RULES, Run, new_evidence
+from ._core.game import empty_game
+from ._core.interrupts import deferred_interrupt, listen
+from ._core.loop import absorb, may_stop, plan
+from ._core.samplers import FrankWolfe
+from ._core.types import Floats, Ints
+from ._io.checks import (
     as_choice,
     as_count,
     as_delta,
@@ -18,18 +26,10 @@ from .checks import (
     check_arm_limit,
     check_objective_limit,
 )
+from ._verdicts.design import Design
 from .cones import Cone, as_cone
-from .core.claims import note_change
-from .core.game import empty_game
-from .core.loop import absorb, may_stop, plan
-from .core.samplers import FrankWolfe
-from .core.types import Floats, Ints
-from .design import Design
-from .evidence import Memory, remember
 from .families.unknown import as_family
-from .interrupts import deferred_interrupt, listen
 from .status import Status
-from .strategies import RULES, Run, new_evidence
 
 FORMAT = 2  # of a pickled learner
 MAX_BATCH = 1_000_000
@@ -108,7 +108,7 @@ class Learner:
         `decimal` mark, `encoding` and `sheet`. Arm names are read as text. List `arms` if some
         have no row yet, or to fix their order. What may mislead a verdict comes as a warning.
         """
-        from .tables import read_rows
+        from ._io.tables import read_rows
 
         return cls._from_table(read_rows(source, **columns), family, cone, delta, arms, epsilon)
 

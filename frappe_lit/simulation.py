@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from .checks import as_choice, as_count, as_delta, as_epsilon
+from ._core.drive.run import Outcome, Simulation, Trace, play
+from ._core.drive.strategies import RULES, SAMPLERS, Chooser
+from ._core.types import Floats, Ints
+from ._io.checks import as_choice, as_count, as_delta, as_epsilon
+from ._verdicts.design import Design
 from .cones import to_scores
-from .core.types import Floats, Ints
-from .design import Design
 from .families.unknown import as_family
 from .instances import Instance, as_instance
-from .run import Outcome, Simulation, Trace, play
-from .strategies import RULES, SAMPLERS, Chooser
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ._core.drive.evidence import Memory
+from ._core.drive.strategies import new_evidence
+from ._core.tally import VARIANCE
+from ._core.types import Floats, Ints
+from ._verdicts.design import Design
+from ._verdicts.forecast import MAX_COMPARISONS, Forecast, forecast
+from ._verdicts.intervals import intervals
+from ._verdicts.judge import Verdicts, judge
 from .cones import row_name
-from .core.tally import VARIANCE
-from .core.types import Floats, Ints
-from .design import Design
-from .evidence import Memory
-from .forecast import MAX_COMPARISONS, Forecast, forecast
-from .intervals import intervals
 from .steps.your_experiment import covers, stand_ins
-from .strategies import new_evidence
-from .verdicts import Verdicts, judge
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -190,7 +190,7 @@ class Status:
 
         The objectives named in `log` get a log axis. Names are left out beyond 60 arms.
         """
-        from .reports.plot import as_figure
+        from ._io.reports.plot import as_figure
 
         caption = f"Bars all hold, at all times, with probability {1 - self._design.delta:.10g}."
         unbounded = np.isinf(self._intervals[0][self._counts > 0]).any()
@@ -203,11 +203,11 @@ class Status:
         )
 
     def __str__(self) -> str:
-        from .reports.text import as_text
+        from ._io.reports.text import as_text
 
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from .reports.html import as_html
+        from ._io.reports.html import as_html
 
         return as_html(self)

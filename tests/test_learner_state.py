@@ -14,7 +14,7 @@ import pytest
 
 import frappe_lit as fl
 
-RELEASED = Path(__file__).parent / "released"  # learners pickled in format 1, at commit 1b9ba8c
+RELEASED = Path(__file__).parent / "released" / "format_1"  # pickled at commit 1b9ba8c
 MEANS = np.array([[0.0, 2.0], [2.0, 0.0], [-0.8, 1.0], [1.0, -1.5]])
 UNIT = fl.Gaussian(1.0)
 

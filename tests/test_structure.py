@@ -36,9 +36,9 @@ def imports(name):
 def test_imports_have_no_cycle_and_never_point_outwards():
     graph = {name: set(imports(name)) for name in FILES}
     order = list(graphlib.TopologicalSorter(graph).static_order())
-    assert order.index("frappe_lit.core.search") < order.index("frappe_lit.learner")
+    assert order.index("frappe_lit._core.search") < order.index("frappe_lit.learner")
     for name, used in graph.items():
-        if ".core." in name:
+        if "._core." in name and ".drive." not in name:
             assert all(re.search("core|steps|interrupts", other) for other in used), name
         if ".families." in name:
             assert all(re.search("core|steps|families|checks", other) for other in used), name

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ..studies import comparison_plots as plots
-from ..studies.comparison import CURVES, NAMES, ONE_RULE, OWN_RULES, Entry, Result
-from ..studies.comparison_tables import error_curve
-from ..studies.stored import Key, load
-from ..studies.suite import suite
+from .studies import comparison_plots as plots
+from .studies.comparison import CURVES, NAMES, ONE_RULE, OWN_RULES, Entry, Result
+from .studies.comparison_tables import error_curve
+from .studies.stored import Key, load
+from .studies.suite import suite
 
 __all__ = ["CURVES", "NAMES", "ONE_RULE", "OWN_RULES", "error_curve", "plots", "stored", "suite"]
 

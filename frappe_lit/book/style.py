@@ -3,7 +3,7 @@
 import matplotlib.style
 from cycler import cycler
 
-from frappe_lit.reports.palette import (
+from frappe_lit._io.reports.palette import (
     BLACK,
     BLUE,
     DARK_GREY,

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..interrupts import deferred_interrupt
+from .._core.interrupts import deferred_interrupt
 
 COMMANDS = {
     "cov-boost": "find the Pareto set of the Cov-Boost trial, or compare samplers on it",

@@ -5,7 +5,7 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
-from ..studies import benchmark
+from ..book.studies import benchmark
 
 PARTS = ("rounds", "families", "growth", "noisy", "workers")
 

@@ -5,13 +5,13 @@ import math
 import tempfile
 from pathlib import Path
 
+from .._core.drive.strategies import RULES, SAMPLERS
+from .._io.checks import as_count, as_delta
+from ..book.studies import comparison
+from ..book.studies.comparison import BUDGET, CURVES, NO_RULE, ONE_RULE, OWN_RULES, Entry, Result
 from ..characteristic import CharacteristicTime, characteristic_time
-from ..checks import as_count, as_delta
 from ..instances import Instance, cov_boost
 from ..simulation import Runs, simulate
-from ..strategies import RULES, SAMPLERS
-from ..studies import comparison
-from ..studies.comparison import BUDGET, CURVES, NO_RULE, ONE_RULE, OWN_RULES, Entry, Result
 
 PROVEN = ("pairwise", "verify", "glr")
 
@@ -109,7 +109,7 @@ def _run_one(trial: Instance, args: argparse.Namespace) -> None:
 
 def _run_all(trial: Instance, args: argparse.Namespace) -> dict[Entry, Runs]:
     """Run the entries one at a time, so that each line shows as soon as it is known."""
-    from ..studies.comparison_tables import error_curve  # pandas is slow to import
+    from ..book.studies.comparison_tables import error_curve  # pandas is slow to import
 
     played: dict[Entry, Runs] = {}
 
@@ -146,8 +146,8 @@ def _samples(result: Result) -> str:
 def _write(
     played: dict[Entry, Runs], trial: Instance, bound: CharacteristicTime, args: argparse.Namespace
 ) -> None:
-    from ..studies import comparison_plots as plots  # so is matplotlib
-    from ..studies.comparison_tables import write_tables
+    from ..book.studies import comparison_plots as plots  # so is matplotlib
+    from ..book.studies.comparison_tables import write_tables
 
     write_tables(played, trial, args.delta, args.out)
     one, own, free = ({e: Result.of(played[e]) for e in p} for p in (ONE_RULE, OWN_RULES, CURVES))

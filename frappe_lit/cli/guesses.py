@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .._io.tables import Observations
+from .._io.tables.columns import listed
+from .._io.tables.headers import ID
 from ..families.base import Family
 from ..families.unknown import UnknownVariance
-from ..tables import Observations
-from ..tables.columns import listed
-from ..tables.headers import ID
 
 
 def gaussian_note(status: Any, families: dict[str, Family], delta: float) -> list[str]:

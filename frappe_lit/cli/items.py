@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from .._io.tables import Observations
+from .._verdicts.race_status import RaceStatus, some
 from ..cones import Cone
-from ..racing.race import Race
-from ..racing.status import RaceStatus, some
-from ..tables import Observations
+from ..race import Race
 
 
 def assess(

@@ -2,8 +2,8 @@
 
 import csv
 
+from .._io.tables import Observations, match_columns
 from ..families.unknown import Bounded, Exact, IntervalFamily, UnknownVariance
-from ..tables import Observations, match_columns
 
 
 def split(text: str) -> list[str]:

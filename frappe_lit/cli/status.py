@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ..checks import as_count, as_delta
+from .._io.checks import as_count, as_delta
+from .._io.reports.json import as_json
+from .._io.reports.text import printable
+from .._io.tables import Observations, match_columns, read_observations
+from .._io.tables.files import encoding_warning
 from ..cones import Cone
 from ..learner import Learner
-from ..reports.json import as_json
-from ..reports.text import printable
-from ..tables import Observations, match_columns, read_observations
-from ..tables.files import encoding_warning
 from .guesses import gaussian_note, table_warnings
 from .items import assess
 from .objectives import noise, split, tolerances

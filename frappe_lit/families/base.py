@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.evidence.bets import Bets
-from ..core.protocols import Likelihood, Model
-from ..core.tally import Tally
-from ..core.types import Floats, Ints
+from .._core.evidence.bets import Bets
+from .._core.protocols import Likelihood, Model
+from .._core.tally import Tally
+from .._core.types import Floats, Ints
 
 
 class Family(ABC):

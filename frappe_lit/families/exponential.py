@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import check_covariance_limit
-from ..core._numba import callback
-from ..core.evidence.bets import PosteriorBets
-from ..core.models.exponential import ExponentialModel
-from ..core.models.law import NUDGE, Law
-from ..core.models.newton import STEP, Newton
-from ..core.tally import Tally, empty_tally
-from ..core.types import NOBODY, Callback, Floats
+from .._core._numba import callback
+from .._core.evidence.bets import PosteriorBets
+from .._core.models.exponential import ExponentialModel
+from .._core.models.law import NUDGE, Law
+from .._core.models.newton import STEP, Newton
+from .._core.tally import Tally, empty_tally
+from .._core.types import NOBODY, Callback, Floats
+from .._io.checks import check_covariance_limit
 from .base import KnownFamily
 
 OBJECTIVE_PRICE = 2.5  # about the nats that two arms' posteriors lose on each objective

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_floats, check_covariance_limit, check_objective_limit
-from ..core.evidence.bets import GaussianBets
-from ..core.models.gaussian import GaussianModel
-from ..core.tally import Tally
-from ..core.types import Floats
+from .._core.evidence.bets import GaussianBets
+from .._core.models.gaussian import GaussianModel
+from .._core.tally import Tally
+from .._core.types import Floats
+from .._io.checks import as_floats, check_covariance_limit, check_objective_limit
 from ..steps.stopping import RHO
 from .base import KnownFamily
 

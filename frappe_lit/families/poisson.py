@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.types import Floats
+from .._core.types import Floats
 from .exponential import ExponentialFamily
 
 

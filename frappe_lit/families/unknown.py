@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import as_floats
-from ..core.models.intervals import IntervalModel
-from ..core.tally import Tally
-from ..core.types import Floats, Ints
+from .._core.models.intervals import IntervalModel
+from .._core.tally import Tally
+from .._core.types import Floats, Ints
+from .._io.checks import as_floats
 from ..steps.your_experiment import student_radius
 from .base import Family
 from .bernoulli import Bernoulli

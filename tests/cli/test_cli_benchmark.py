@@ -1,7 +1,7 @@
 """The benchmark runs and checks its rivals' answers. No timing is asserted."""
 
+from frappe_lit.book.studies import benchmark
 from frappe_lit.cli import main
-from frappe_lit.studies import benchmark
 
 
 def test_it_reports_each_figure(capsys, monkeypatch):

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 import frappe_lit as fl
+from frappe_lit.book.studies import comparison
 from frappe_lit.cli import main
-from frappe_lit.studies import comparison
 
 
 def fields(capsys, *options):

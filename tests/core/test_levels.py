@@ -10,12 +10,12 @@ from scipy import stats
 from scipy.optimize import minimize_scalar
 
 import frappe_lit as fl
-from frappe_lit.core.tally import empty_tally
-from frappe_lit.design import Design
+from frappe_lit._core.drive.strategies import new_evidence
+from frappe_lit._core.tally import empty_tally
+from frappe_lit._verdicts.design import Design
 from frappe_lit.steps.stopping import DROP_SHARE, drop_level, keep_level, one_sided_gain
 from frappe_lit.steps.verify import guess_level, hedged_level, log_wealth
 from frappe_lit.steps.your_experiment import bounded_radius, student_radius
-from frappe_lit.strategies import new_evidence
 
 
 @pytest.mark.parametrize("rows", [1, 3])

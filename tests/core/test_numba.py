@@ -10,8 +10,8 @@ import time
 import numpy as np
 import pytest
 
-from frappe_lit.core._numba import Bundle, cache, callback, compiled, step
-from frappe_lit.interrupts import deferred_interrupt, listen
+from frappe_lit._core._numba import Bundle, cache, callback, compiled, step
+from frappe_lit._core.interrupts import deferred_interrupt, listen
 
 FRONT = "import frappe_lit as fl; print(fl.pareto_set([[1, 2], [0, 0]]))"
 

@@ -6,13 +6,13 @@ from problems import CONES, KINDS, random_problem
 
 import frappe_lit as fl
 from frappe_lit import steps
-from frappe_lit.core.evidence.costs import settle_below
-from frappe_lit.core.loop import advance
-from frappe_lit.core.simplex import solve_game
-from frappe_lit.core.survey import weakest_value
-from frappe_lit.design import Design
-from frappe_lit.evidence import assume, listed
-from frappe_lit.strategies import RULES, SAMPLERS, Run, new_evidence
+from frappe_lit._core.drive.evidence import assume, listed
+from frappe_lit._core.drive.strategies import RULES, SAMPLERS, Run, new_evidence
+from frappe_lit._core.evidence.costs import settle_below
+from frappe_lit._core.loop import advance
+from frappe_lit._core.simplex import solve_game
+from frappe_lit._core.survey import weakest_value
+from frappe_lit._verdicts.design import Design
 
 DELTA = 0.1
 each_cone = pytest.mark.parametrize("seed", range(len(CONES)))

@@ -7,9 +7,9 @@ from importlib import resources
 import numpy as np
 import pandas as pd
 import pytest
+from frappe_lit.racing import race as module
 
 import frappe_lit as fl
-from frappe_lit.racing import race as module
 
 UNIT = fl.Bounded(0, 1)
 

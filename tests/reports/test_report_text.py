@@ -9,7 +9,7 @@ import pytest
 from learners import AWKWARD, MIXED, UNKNOWN, learner_at
 
 import frappe_lit as fl
-from frappe_lit.reports.json import as_json
+from frappe_lit._io.reports.json import as_json
 
 
 def test_names_stay_text_in_html():

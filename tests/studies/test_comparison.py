@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import binom
 
 import frappe_lit as fl
-from frappe_lit.studies.comparison import Result, run_entry
-from frappe_lit.studies.comparison_plots import plot_stopping_times
-from frappe_lit.studies.comparison_tables import error_curve
+from frappe_lit.book.studies.comparison import Result, run_entry
+from frappe_lit.book.studies.comparison_plots import plot_stopping_times
+from frappe_lit.book.studies.comparison_tables import error_curve
 
 
 def result(samples, not_stopped=0, wrong_at=()):

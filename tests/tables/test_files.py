@@ -7,8 +7,8 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from frappe_lit.tables import files, read_rows, workbooks
-from frappe_lit.tables.files import read_grid
+from frappe_lit._io.tables import files, read_rows, workbooks
+from frappe_lit._io.tables.files import read_grid
 
 CELLS = [["arm", "coût €"], ["café", "1"], ["007", "2"]]
 TEXT = "arm,coût €\ncafé,1\n007,2\n"

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from frappe_lit.tables import match_columns, read_observations
+from frappe_lit._io.tables import match_columns, read_observations
 
 N = 60
 ARMS = np.tile(["a", "b", "c"], N)

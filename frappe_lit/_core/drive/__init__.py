@@ -1,0 +1,1 @@
+"""Plain Python that builds the compiled parts, and runs them."""

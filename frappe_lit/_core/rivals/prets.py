@@ -1,0 +1,16 @@
+"""The threshold of PreTS (Shukla and Basu, 2024). (Algorithm 2.1)"""
+
+import math
+
+from .._numba import Bundle
+from ..evidence.costs import Costs
+from ..survey import survey
+
+
+class Prets(Bundle):
+    """Chernoff stopping at log(c t^3 / delta). They give no value for c, and we take 1."""
+
+    delta: float
+
+    def holds(self, evidence: Costs, t: int) -> bool:
+        return survey(evidence) > 3 * math.log(t) - math.log(self.delta)

@@ -1,0 +1,1 @@
+"""Arguments and tables in; reports and the log out."""

@@ -1,0 +1,107 @@
+"""Checks at the public edge. Compiled code checks nothing, so everything passes through here."""
+
+import numbers
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..steps.preferences import Floats
+
+MAX_ARMS = 2000
+MAX_OBJECTIVES = 2000
+MAX_ENTRIES = 10**8  # in the arms' covariance matrices, over the objectives or the cone's rows
+MAX_MAGNITUDE = 1e100  # squares of differences, and their sums, must stay finite
+
+
+def as_floats(values: Any, name: str, dimensions: Collection[int]) -> Floats:
+    """A fresh float array, not empty, all finite, with one of the given numbers of dimensions."""
+    try:
+        if np.iscomplexobj(values) or np.ma.is_masked(values):
+            raise ValueError("it has complex or masked entries")
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be real numbers in a regular shape: {error}") from None
+    if array.size == 0:
+        raise ValueError(f"{name} is empty")
+    if array.ndim not in dimensions:
+        wanted = " or ".join(map(str, dimensions))
+        raise ValueError(f"{name} must have {wanted} dimensions, but has shape {array.shape}")
+    if not (np.abs(array) <= MAX_MAGNITUDE).all():
+        where = tuple(np.argwhere(~(np.abs(array) <= MAX_MAGNITUDE))[0].tolist())
+        place = f" at {list(where)}" if where else ""
+        raise ValueError(f"{name} must be finite (at most 1e100), but has {array[where]}{place}")
+    return array
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number, at least `least`. A float such as 1e6 will do."""
+    whole = isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
+    if not whole or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def as_delta(delta: Any) -> float:
+    """A probability of error."""
+    if not isinstance(delta, numbers.Real) or not 0 < float(delta) < 1:
+        raise ValueError(f"delta must be a number strictly between 0 and 1, not {delta!r}")
+    return float(delta)
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """One of a few names."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+    return value
+
+
+def as_names(names: Any, name: str, count: int | None = None) -> tuple[Any, ...]:
+    """Distinct names, `count` of them if that is given."""
+    if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
+        raise ValueError(f"{name} must be a list of names, not {names!r}")
+    result = tuple(item.item() if isinstance(item, np.generic) else item for item in names)
+    if not result:
+        raise ValueError(f"{name} is empty")
+    if count is not None and len(result) != count:
+        raise ValueError(f"{name} has {len(result)} names, but {count} are needed")
+    seen = set()
+    for item in result:
+        if not isinstance(item, str | int) or item in seen:
+            raise ValueError(f"{name} must be distinct strings or integers; {item!r} is not")
+        seen.add(item)
+    return result
+
+
+def as_epsilon(epsilon: Any, objectives: int) -> Floats:
+    """A tolerance for each objective, from one for all or from a list."""
+    tolerance = as_floats(epsilon, "epsilon", [0, 1])
+    if tolerance.ndim == 1 and len(tolerance) != objectives:
+        raise ValueError(f"epsilon has {len(tolerance)} entries, for {objectives} objectives")
+    if (tolerance < 0).any():
+        raise ValueError(f"epsilon must not be negative, but is {tolerance.tolist()}")
+    return tolerance * np.ones(objectives)
+
+
+def check_arm_limit(arms: int) -> None:
+    """Refuse more arms than the tables of pairs have room for."""
+    if arms > MAX_ARMS:
+        raise ValueError(f"there are {arms:,} arms, and the limit is {MAX_ARMS:,}")
+
+
+def check_objective_limit(name: str, shape: tuple[int, ...]) -> None:
+    """Refuse an array whose last axis, the objectives, is too long for a matrix over them."""
+    if shape and shape[-1] > MAX_OBJECTIVES:
+        raise ValueError(
+            f"{name} has shape {shape}, which means {shape[-1]:,} objectives, and the limit is "
+            f"{MAX_OBJECTIVES:,}. Objectives go along the last axis: is it transposed?"
+        )
+
+
+def check_covariance_limit(arms: int, size: int) -> None:
+    """Refuse to give each arm a square matrix of this size, if together they fill the memory."""
+    if arms * size**2 > MAX_ENTRIES:
+        raise ValueError(
+            f"{arms:,} arms with {size:,} objectives or rows of the cone need covariances of shape "
+            f"{(arms, size, size)}, and the limit is {MAX_ENTRIES:,} entries"
+        )

@@ -1,0 +1,62 @@
+"""A confidence sequence for every mean, under any family."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..families.base import Family, KnownFamily
+from ..families.exponential import ExponentialFamily
+from ..families.unknown import Exact, UnknownVariance
+from ..steps.preferences import Floats
+from ..steps.stopping import RHO, mixture_penalty, shrunk_count
+from ..steps.your_experiment import bounded_radius, student_radius
+
+
+def intervals(
+    family: Family, delta: float, counts: Floats, means: Floats, variances: Floats
+) -> tuple[Floats, Floats]:
+    """(K, L) lower and upper ends that all hold, at all times, with probability 1 - delta.
+
+    They stay inside a declared range. An arm with no observation gets the whole of it.
+    """
+    (arms, L), level = means.shape, math.log(means.size) - math.log(delta)
+    if isinstance(family, KnownFamily):
+        variances = np.diagonal(family.covariances(arms, L), axis1=1, axis2=2)
+    ends = np.empty((arms, L, 2))
+    for j, part in enumerate(getattr(family, "parts", [family] * L)):
+        support = getattr(part, "low", -math.inf), getattr(part, "high", math.inf)
+        ends[:, j] = support
+        for a in np.flatnonzero(counts):
+            n, mean = float(counts[a]), float(means[a, j])
+            if isinstance(family, ExponentialFamily):
+                ends[a, j] = [_edge(family, n, mean, level, end) for end in support]
+            else:
+                radius = _radius(part, n, float(variances[a, j]), level)
+                ends[a, j] = max(mean - radius, support[0]), min(mean + radius, support[1])
+    return ends[..., 0], ends[..., 1]
+
+
+def _radius(part: Any, n: float, variance: float, level: float) -> float:
+    if isinstance(part, Exact):
+        return 0.0
+    if isinstance(part, UnknownVariance):
+        return student_radius(n, variance, level)
+    if hasattr(part, "high"):
+        span = part.high - part.low
+        return span * bounded_radius(n, variance / span**2, level)
+    return math.sqrt(2 * variance * (level + mixture_penalty(n, RHO)) / shrunk_count(n, RHO))
+
+
+def _edge(family: ExponentialFamily, n: float, mean: float, level: float, end: float) -> float:
+    """The mean, on the way to `end`, at which the family's mixture martingale reaches the level."""
+    from scipy.optimize import brentq
+
+    allowed = (level + family.regret(n, mean)) / n
+    if end == math.inf:
+        end = abs(mean) + 1
+        while family.kl(mean, end) < allowed:
+            end *= 2
+    if family.kl(mean, end) <= allowed:
+        return end
+    return brentq(lambda y: min(family.kl(mean, y) / allowed, 2) - 1, mean, end, maxiter=500)
