@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 from nbclient.exceptions import CellExecutionError
 
-from tools import CHAPTERS, browser, site
+from tools import CHAPTERS, ROOT, browser, numbering, site
 from tools.address import set_address
 from tools.course import write_kit
 from tools.downloads import add_downloads, unlink_pdf
@@ -55,6 +55,12 @@ def steps() -> list[str]:
     """Copy the cells tagged `step` into frappe_lit/steps."""
     for path in sorted(CHAPTERS.glob("[0-9]*.ipynb")):
         extract(path)
+    return []
+
+
+def renumber() -> list[str]:
+    """Number what each page defines in order, and mend the citations."""
+    numbering.renumber(ROOT)
     return []
 
 
@@ -136,6 +142,7 @@ def main() -> None:
     command(text).add_argument("notebook", type=Path)
     command(refresh).add_argument("notebooks", type=Path, nargs="*")
     command(steps)
+    command(renumber)
     command(check).add_argument("notebooks", type=Path, nargs="*")
     sub = command(preview)
     sub.add_argument("page", type=Path)

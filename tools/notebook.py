@@ -54,7 +54,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
     found: dict[str, Exercise] = {}
     cells: list[NotebookNode] = []
     for cell in notebook.cells:
-        if match := re.match(r"### (Exercise|Solution) (\d+\.\d+)", heading(cell)):
+        if match := re.match(r"### (Exercise|Solution) (\w+\.\d+)", heading(cell)):
             exercise = found.setdefault(match[2], Exercise(match[2]))
             cells = exercise.question if match[1] == "Exercise" else exercise.answer
         elif heading(cell):

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 
 from tools.address import colab_source, configured_address
 from tools.course import student_notebook
 from tools.execute import ruff
 from tools.notebook import FOLDS, exercises, figures, heading, read, tags
+from tools.numbering import defined, page_prefix
 
 MAX_BYTES = 1_000_000
 MIN_FIGURES = MIN_EXERCISES = 4
 TAGS = {"step", "blank", "solution", "check", "raises-exception", "colab", "remove-cell", *FOLDS}
+DIFFICULTIES = ("(easy)", "(medium)", "(hard)")
 CLAIM = r"(?:Theorem|Proposition|Lemma|Corollary|Observation)"
 STATUS = r"\*(?:Proved here|Cited|Observed)\.\*"
 
@@ -26,7 +29,9 @@ def problems(path: Path) -> list[str]:
         found.append(f"the file has {path.stat().st_size:,} bytes; the limit is {MAX_BYTES:,}")
     if number := re.match(r"\d+", path.name):
         found += _chapter(notebook, int(number[0]))
-    return found
+    if prefix := page_prefix(path):
+        found += [*_numbers(notebook, prefix), *_captions(notebook)]
+    return [*found, *_exercises(notebook)]
 
 
 def _cells(notebook: NotebookNode) -> Iterator[str]:
@@ -38,7 +43,7 @@ def _cells(notebook: NotebookNode) -> Iterator[str]:
         if cell.cell_type != "code" or "colab" in tags(cell):
             continue
         where = f"the cell that starts {cell.source[:50]!r}"
-        if unknown := set(tags(cell)) - TAGS:
+        if unknown := {tag for tag in tags(cell) if not tag.startswith("of-")} - TAGS:
             yield f"{where} has unknown tags: {sorted(unknown)}"
         if cell.execution_count is None:
             yield f"{where} was not run"
@@ -75,27 +80,40 @@ def _chapter(notebook: NotebookNode, number: int) -> Iterator[str]:
         yield f"{len(figures(notebook))} figures; a chapter needs {MIN_FIGURES}"
 
     found = exercises(notebook)
-    boxes = re.findall(rf"(?m)^> \*\*(?:{CLAIM}|Definition) (\d+\.\d+)", _markdown(notebook))
-    counters = {
-        "boxes": boxes,
-        "algorithms": re.findall(r"(?m)^> \*\*Algorithm (\d+\.\d+)", _markdown(notebook)),
-        "exercises": [exercise.number for exercise in found],
-    }
-    for kind, numbers in counters.items():
-        if numbers != [f"{number}.{i + 1}" for i in range(len(numbers))]:
-            yield f"the {kind} must be numbered {number}.1, {number}.2, ..., not {numbers}"
     if len(found) < MIN_EXERCISES:
         yield f"{len(found)} exercises; a chapter needs {MIN_EXERCISES}"
     if {bool(exercise.blanks) for exercise in found} != {True, False}:
         yield "a chapter needs both coding exercises (with a blank) and pen-and-paper ones"
+
+
+def _numbers(notebook: NotebookNode, prefix: str) -> Iterator[str]:
+    for counter, numbers in defined(_markdown(notebook)).items():
+        if numbers != [f"{prefix}.{i + 1}" for i in range(len(numbers))]:
+            yield f"the {counter} must be numbered in order, not {numbers}: use `renumber`"
+
+
+def _captions(notebook: NotebookNode) -> Iterator[str]:
+    for cell, after in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
+        shown = figures(new_notebook(cells=[cell]))
+        captioned = after is not None and after.source.startswith("**Figure ")
+        if shown and "solution" not in tags(cell) and not (captioned and len(shown) == 1):
+            yield f"the cell that starts {cell.source[:50]!r} needs one figure, and then a caption"
+
+
+def _exercises(notebook: NotebookNode) -> Iterator[str]:
+    found = exercises(notebook)
     for exercise in found:
+        if exercise.question and not heading(exercise.question[0]).endswith(DIFFICULTIES):
+            yield f"the title of exercise {exercise.number} must end in one of {DIFFICULTIES}"
         if not exercise.question or len(exercise.answer) < 2:
             yield f"exercise {exercise.number} needs both a question and a solution"
         if bool(exercise.blanks) != bool(exercise.checks):
             yield f"exercise {exercise.number} needs both a blank and a check, or neither"
-        if exercise.checks and not any("assert" in cell.source for cell in exercise.checks):
-            yield f"the check of exercise {exercise.number} asserts nothing"
-
+        check = "\n".join(cell.source for cell in exercise.checks)
+        if check and ("expect" not in check or re.search(r"(?m)^\s*assert ", check)):
+            yield f"the check of exercise {exercise.number} must use `expect`, and no bare assert"
+    if not found:
+        return
     undefined = ruff(
         student_notebook(notebook), "check", "--select=F821", "--output-format=concise"
     )

@@ -62,10 +62,10 @@ def build(
 def _outline(chapters: Path, name: str) -> None:
     """Cut a chapter down to its headings, boxes and tags, which is all that links to it need."""
     path = chapters / f"{name}.ipynb"
-    if not name[0].isdigit() or not path.exists():
+    if not re.match(r"\d|[a-h]_", name) or not path.exists():
         return
     prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
-    kept = re.findall(r"(?m)^#+ .*|^> \*\*\w+ \d+\.\d+|\\tag\{.*?\}", prose)
-    wrap = {"#": "{}", ">": "{}**", "\\": "$$ x {} $$"}
+    kept = re.findall(r"(?m)^#+ .*|^(?:> )?\*\*\w+ \w+\.\d+\.?|\\tag\{.*?\}", prose)
+    wrap = {"#": "{}", ">": "{}**", "*": "{}**", "\\": "$$ x {} $$"}
     outline = "\n\n".join(wrap[line[0]].format(line) for line in kept)
     nbformat.write(new_notebook(cells=[new_markdown_cell(outline)]), path)

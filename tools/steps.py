@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import ROOT
+from tools import CHAPTERS, ROOT
 from tools.notebook import read, tags
 
 STEPS = ROOT / "frappe_lit" / "steps"
@@ -16,19 +16,26 @@ def module_path(chapter: Path) -> Path:
     return STEPS / f"{chapter.stem.partition('_')[2]}.py"
 
 
+def _steps(page: Path, owner: str | None) -> tuple[list[str], list[str]]:
+    """The imports of a page's first cell, and its steps, or only those with the tag `owner`."""
+    code = [c for c in read(page).cells if c.cell_type == "code" and "colab" not in tags(c)]
+    cells = [cell.source for cell in code if {"step", owner or "step"} <= set(tags(cell))]
+    body = ast.parse(code[0].source).body if cells else []
+    imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return list(map(ast.unparse, imports)), cells
+
+
 def module_source(chapter: Path) -> str:
-    """The chapter's steps under the imports that they use, or nothing if it has no steps."""
-    notebook = read(chapter)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    cells = [cell.source for cell in code if "step" in tags(cell)]
+    """The chapter's steps, then those that other pages hold for it, under the imports they use."""
+    name = module_path(chapter).stem
+    imports, cells = _steps(chapter, None)
+    for page in sorted(CHAPTERS.glob("[a-h]_*.ipynb")):
+        more_imports, more = _steps(page, f"of-{name}")
+        imports += [line for line in more_imports if f"steps.{name} " not in line]
+        cells += more
     if not cells:
         return ""
-    setup = next(cell.source for cell in code if "colab" not in tags(cell))
-    imports = [
-        ast.unparse(node)
-        for node in ast.parse(setup).body
-        if isinstance(node, ast.Import | ast.ImportFrom)
-    ]
+    notebook = read(chapter)
     title = next(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     header = (
         f'"""Chapter {title.splitlines()[0].removeprefix("# ")}\n\n'
@@ -47,8 +54,12 @@ def module_source(chapter: Path) -> str:
     return source
 
 
-def extract(chapter: Path) -> None:
-    """Write a chapter's module. An unchanged one is left alone, so compiled code stays cached."""
-    source, path = module_source(chapter), module_path(chapter)
-    if source and not (path.exists() and path.read_text("utf-8") == source):
-        path.write_text(source, "utf-8", newline="\n")
+def extract(page: Path) -> None:
+    """Write the modules that a page has steps of. One that is unchanged is left alone."""
+    owners = {tag for cell in read(page).cells for tag in tags(cell)}
+    for chapter in CHAPTERS.glob("[0-9]*.ipynb"):
+        path = module_path(chapter)
+        if chapter.name == page.name or f"of-{path.stem}" in owners:
+            source = module_source(chapter)
+            if source and not (path.exists() and path.read_text("utf-8") == source):
+                path.write_text(source, "utf-8", newline="\n")

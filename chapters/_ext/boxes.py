@@ -2,8 +2,9 @@
 
 The notebooks use no directives, so that they read well in JupyterLab and Colab. Here a quotation
 that opens with a bold "Theorem 2.1" becomes a box, "*Proved here.*" becomes a badge, an
-"Exercise 2.1" section becomes a box, a "Solution 2.1" section is folded, and a formula's tag is set
-beside it. Each of these gets a label, such as `theorem-2-1` or `equation-2-1`, for citations.py.
+"Exercise 2.1" section becomes a box, a "Solution 2.1" section is folded, a formula's tag is set
+beside it, and a paragraph that opens with a bold "Figure 2.1." becomes a caption. Each of these
+gets a label, such as `theorem-2-1` or `equation-2-1`, for citations.py.
 """
 
 import re
@@ -13,8 +14,9 @@ from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 
 NUMBERED = "Theorem|Proposition|Lemma|Corollary|Definition|Observation|Algorithm"
-NUMBER = r"[1-9]\d?\.\d\d?"
+NUMBER = r"(?:[1-9]\d?|[A-H])\.\d\d?"
 BOX = re.compile(rf"({NUMBERED}|Note|Warning)\b(?:\s({NUMBER}))?")
+CAPTION = re.compile(rf"Figure ({NUMBER})\.")
 TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
 BADGES = {"Proved here.": "proved", "Cited.": "cited", "Observed.": "observed"}
 
@@ -37,6 +39,15 @@ class Boxes(SphinxTransform):
             self._exercise(section)
         for formula in self.document.findall(nodes.math_block):
             self._equation(formula)
+        for paragraph in self.document.findall(nodes.paragraph):
+            self._caption(paragraph)
+
+    def _caption(self, paragraph: nodes.paragraph) -> None:
+        lead = paragraph.next_node(nodes.strong)
+        if lead and (match := CAPTION.match(paragraph.astext())):
+            lead["classes"].append("fl-lead")
+            paragraph["classes"].append("fl-caption")
+            self._label(paragraph, label("Figure", match[1]))
 
     def _statement(self, quote: nodes.block_quote) -> None:
         lead = quote.next_node(nodes.strong)

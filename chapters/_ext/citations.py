@@ -15,7 +15,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 
 _WHOLE = rf"{NUMBER}(?!\.?\d)"
-_KIND = rf"{NUMBERED}|Exercise|Solution"
+_KIND = rf"{NUMBERED}|Exercise|Solution|Figure"
 CITATION = re.compile(
     rf"(?<![Tt]heir\s)\b(?:(?P<one>{_KIND})\s{_WHOLE}"
     rf"|(?P<many>(?:{_KIND})s|Corollaries)\s{_WHOLE}(?:(?:,?\s(?:and|or|to)\s|,\s|–){_WHOLE})*)"

@@ -12,3 +12,8 @@ def divergence(means: Floats, others: Floats, cov: Floats) -> Floats:
     """Each arm's KL divergence (2.1), from its mean to the other one."""
     shift = others - means
     return (shift @ np.linalg.inv(cov) * shift).sum(axis=-1) / 2
+
+
+def least_samples(time: float, delta: float) -> float:
+    """The lower bound, from the characteristic time T*: T* kl(1 - delta, delta)."""
+    return time * (1 - 2 * delta) * float(np.log((1 - delta) / delta))
