@@ -17,7 +17,7 @@ def stylised_threshold(t: int, delta: float) -> float:
     return math.log((1 + math.log(t)) / delta)
 
 
-RHO = 100.0  # the precision of the mixture over tilts
+RHO = 100.0  # one over the variance of the tilts
 
 
 def shrunk_count(n: float, rho: float) -> float:
@@ -53,12 +53,60 @@ def keep_level(arms: int, rows: int, delta: float) -> float:
     return math.log(max(arms - 1, 1) * rows / (1 - DROP_SHARE)) - math.log(delta)
 
 
-def plain_threshold(level: float, penalties: float, share: float) -> float:
-    """The right side of (7.5). Only the refined threshold (7.7) will use `share`."""
-    return level + penalties
+def lead_value(gap: float, n_a: float, n_b: float, level: float) -> float:
+    """The value of a lead of `gap` standard deviations, between arms with these counts."""
+    variance = 1 / shrunk_count(n_a, RHO) + 1 / shrunk_count(n_b, RHO)
+    evidence = max(gap, 0) ** 2 / (2 * variance)
+    return evidence / (level + mixture_penalty(n_a, RHO) + mixture_penalty(n_b, RHO))
+
+
+Pairs = list[tuple[int, int]]  # for each claim, the arm ahead and the arm behind
+
+
+def best_leads(Y: Floats, G: Floats, N: Floats, delta: float) -> tuple[Floats, Pairs]:
+    """Algorithm 7.2: each claim's value, drops first, and the two arms that it rests on."""
+    K, m = Y.shape
+    drop, keep = plain_drop_level(K, delta), keep_level(K, m, delta)
+    front, drops, keeps = list_claims(Y)
+    X = Y / np.sqrt(G.diagonal())  # the scores, in standard deviations
+    values, pairs = [], []
+    for k in drops:  # the best witness, judged by its worst row
+        by_witness = [lead_value(min(X[i] - X[k]), N[i], N[k], drop) for i in front]
+        values.append(max(by_witness))
+        pairs.append((front[np.argmax(by_witness)], k))
+    for i, j in keeps:  # the best row
+        values.append(lead_value(max(X[i] - X[j]), N[i], N[j], keep))
+        pairs.append((i, j))
+    return np.array(values), pairs
+
+
+def one_sided_gain(level: float, share: float) -> float:
+    """The gain of Proposition 7.7, where `share` is u_a squared."""
+    first = min(2 * level * share, 6.0)  # r squared, for each arm
+    second = min(2 * level * (1 - share), 6.0)
+    log_r = math.log(max(first * second, 1e-300)) / 2  # summed over the two
+    return 1 + log_r - (first + second) / 12 - math.log(math.pi / 2)
+
+
+def pair_threshold(level: float, penalties: float, share: float) -> float:
+    """The right side of (7.7)."""
+    return level + max(0.0, penalties - one_sided_gain(level, share))
+
+
+def drop_level(arms: int, kept: int, delta: float) -> float:
+    """log(1/eta) for the certificates that drop an arm, when `kept` arms remain: (7.8)."""
+    H = 0.0
+    for j in range(1, arms + 1):
+        H += 1 / max(j, 2)
+    return math.log(max(arms - 1, 1) * (kept + 1) * H / DROP_SHARE) - math.log(delta)
 
 
 Threshold = Callable[[float, float, float], float]
+
+
+def plain_threshold(level: float, penalties: float, share: float) -> float:
+    """The right side of (7.5). Only the refined threshold (7.7) uses `share`."""
+    return level + penalties
 
 
 def lead(
@@ -71,8 +119,8 @@ def lead(
     rho: float = RHO,
 ) -> tuple[float, Floats]:
     """The value of a's lead over b, of `gap` standard deviations, and its slopes."""
-    v_a, v_b = 1 / shrunk_count(N[a], rho), 1 / shrunk_count(N[b], rho)
-    evidence, share = max(gap, 0) ** 2 / (2 * (v_a + v_b)), v_a / (v_a + v_b)
+    var_a, var_b = 1 / shrunk_count(N[a], rho), 1 / shrunk_count(N[b], rho)
+    evidence, share = max(gap, 0) ** 2 / (2 * (var_a + var_b)), var_a / (var_a + var_b)
     penalties = mixture_penalty(N[a], rho) + mixture_penalty(N[b], rho)
     value = evidence / threshold(level, penalties, share)
     slopes = np.zeros(len(N))
@@ -101,27 +149,6 @@ def plain_certificates(Y: Floats, G: Floats, N: Floats, delta: float) -> tuple[F
     K, m = Y.shape
     drop, keep = plain_drop_level(K, delta), keep_level(K, m, delta)
     return claim_values(Y, G, N, drop, keep, plain_threshold, RHO)
-
-
-def one_sided_gain(level: float, share: float) -> float:
-    """The gain of Proposition 7.7, where `share` is u_a squared."""
-    first = min(2 * level * share, 6.0)  # r squared, for each arm
-    second = min(2 * level * (1 - share), 6.0)
-    log_r = math.log(max(first * second, 1e-300)) / 2  # summed over the two
-    return 1 + log_r - (first + second) / 12 - math.log(math.pi / 2)
-
-
-def pair_threshold(level: float, penalties: float, share: float) -> float:
-    """The right side of (7.7)."""
-    return level + max(0.0, penalties - one_sided_gain(level, share))
-
-
-def drop_level(arms: int, kept: int, delta: float) -> float:
-    """log(1/eta) for the certificates that drop an arm, when `kept` arms remain: (7.8)."""
-    H = 0.0
-    for j in range(1, arms + 1):
-        H += 1 / max(j, 2)
-    return math.log(max(arms - 1, 1) * (kept + 1) * H / DROP_SHARE) - math.log(delta)
 
 
 def certificates(
