@@ -28,9 +28,9 @@ def price(Y: Floats, G: Floats, w: Floats, k: int, piece: Piece) -> Priced:
     Q = G[np.ix_(rows, rows)] * (1 / w[k] + same_rival / w[rivals])  # step 2
     cost, alpha = maximise_dual(g, Q)  # step 3
     force = np.zeros(Y.shape)
-    for (rival, row), pull in zip(piece, alpha, strict=True):  # step 4
-        force[k, row] += pull
-        force[rival, row] -= pull
+    for (rival, row), tension in zip(piece, alpha, strict=True):  # step 4
+        force[k, row] += tension
+        force[rival, row] -= tension
     move = force @ G / w[:, None]  # step 5
     gradient = (force * move).sum(axis=1) / (2 * w)  # step 6
     return Priced(cost, gradient, Y[k] + move[k])
