@@ -20,7 +20,7 @@ def overtake_by_solver(means: Floats, w: Floats, cov: Floats, W: Floats) -> tupl
 
 
 def vote(z: Floats, gap: Floats, s: float, cov: Floats) -> float:
-    """The price (3.3) of winning over the preference z."""
+    """The cost (3.3) of winning over the preference z."""
     return np.maximum(z @ gap, 0) ** 2 / (2 * s * z @ cov @ z)
 
 
@@ -32,8 +32,8 @@ def escape_cost(gap: Floats, s: float, cov: Floats, W: Floats) -> float:
 def maximise_dual(g: Floats, Q: Floats) -> tuple[float, Floats]:
     """The largest alpha @ g - alpha @ Q @ alpha / 2 over alpha >= 0, and that alpha."""
     nudge = 1e-12 * np.diag(Q.diagonal())  # so that dependent rows can be factored too
-    R = np.linalg.cholesky(Q + nudge).T
-    alpha = nnls(R, np.linalg.solve(R.T, g))[0]
+    U = np.linalg.cholesky(Q + nudge).T
+    alpha = nnls(U, np.linalg.solve(U.T, g))[0]
     return alpha @ g - alpha @ Q @ alpha / 2, alpha
 
 
