@@ -13,16 +13,16 @@ from frappe_lit.steps.preferences import Floats
 
 
 def solve_game(payoffs: Floats) -> Floats:
-    """The z in the simplex that maximises the smallest entry of payoffs @ z."""
+    """The v in the simplex that maximises the smallest entry of payoffs @ v."""
     pieces, K = payoffs.shape
     if pieces == 1:
         return np.eye(K)[payoffs.argmax()]
     payoffs = payoffs / (np.abs(payoffs).max() or 1)  # solvers like numbers near 1
     solution = linprog(
-        c=[0] * K + [-1],  # the unknowns are (z, v); minimise -v
-        A_ub=np.c_[-payoffs, np.ones(pieces)],  # v - payoffs @ z <= 0
+        c=[0] * K + [-1],  # the unknowns are (v, worst); minimise -worst
+        A_ub=np.c_[-payoffs, np.ones(pieces)],  # worst - payoffs @ v <= 0
         b_ub=np.zeros(pieces),
-        A_eq=[[1] * K + [0]],  # z sums to 1
+        A_eq=[[1] * K + [0]],  # v sums to 1
         b_eq=[1],
         bounds=[(0, None)] * K + [(None, None)],
     )
@@ -40,12 +40,12 @@ def must_explore(t: int, K: int) -> bool:
 
 
 def direction(values: Floats, gradients: Floats, t: int) -> Floats:
-    """Algorithm 6.1, from the pieces' values and gradients at weights that sum to 1."""
+    """Algorithm 6.1, from the pieces' costs and gradients at weights that sum to 1."""
     K = gradients.shape[1]
     if must_explore(t, K) or values.min() == 0:
         return np.full(K, 1 / K)
-    active = values <= values.min() + band(t, K)
-    return solve_game(gradients[active] - values[active, None])
+    in_band = values <= values.min() + band(t, K)
+    return solve_game(gradients[in_band] - values[in_band, None])
 
 
 def track(owed: Floats) -> int:
