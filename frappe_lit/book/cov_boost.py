@@ -1,14 +1,14 @@
-"""What Chapter 13 needs: the suite, the stored runs, and their figures."""
+"""What Chapter 13 and Appendix E need: the suite, the stored runs, and their figures."""
 
 from collections.abc import Iterable
 
 from .studies import comparison_plots as plots
-from .studies.comparison import CURVES, NAMES, ONE_RULE, OWN_RULES, Entry, Result
+from .studies.comparison import CURVES, NAMES, Entry, Result, label
 from .studies.comparison_tables import error_curve
 from .studies.stored import Key, load
 from .studies.suite import suite
 
-__all__ = ["CURVES", "NAMES", "ONE_RULE", "OWN_RULES", "error_curve", "plots", "stored", "suite"]
+__all__ = ["CURVES", "NAMES", "error_curve", "label", "plots", "stored", "suite"]
 
 _TABLE = load()
 

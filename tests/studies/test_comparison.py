@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binom
 
 import frappe_lit as fl
-from frappe_lit.book.studies.comparison import Result, run_entry
+from frappe_lit.book.studies.comparison import Result, label, run_entry
 from frappe_lit.book.studies.comparison_plots import plot_stopping_times
 from frappe_lit.book.studies.comparison_tables import error_curve
 
@@ -35,3 +35,10 @@ def test_a_figure_shows_every_run_and_says_which_did_not_stop():
     (ax,) = plot_stopping_times({("ape", "ape"): result([10, 90, 20], 1)}, 5.0).axes
     assert [list(line.get_xdata()) for line in ax.lines] == [[10, 20], [90], [5, 5]]
     assert "3 runs, 1 not stopped" in ax.get_yticklabels()[0].get_text()
+
+
+def test_a_label_names_the_sampler_and_its_rule_and_frappe_is_the_authors():
+    assert label(("talk", "stylised")) == "FraPPE with stylised"
+    assert label(("frappe", "verify"), "`") == "FraPPE+ with `verify`"
+    assert label(("ape", "ape"), "`") == "APE with its own rule"
+    assert label(("uniform", "never")) == "equal groups"

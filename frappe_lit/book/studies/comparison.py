@@ -38,21 +38,28 @@ NO_RULE = {
     ("psips", "never"): 200,
     ("uniform", "never"): 300,
 }
-# FraPPE's pairwise runs last well beyond the checkpoints, so they give its curve for nothing.
-CURVES = (("frappe", "pairwise"), *NO_RULE)
+# The pairwise runs of FraPPE+ last well beyond the checkpoints, so they give its curve for nothing.
+CURVES = (*NO_RULE, ("frappe", "pairwise"))
 CHECKPOINTS = (50, 100, 200, 400, 800, 1600, 2400, 3200, 4000, 5000, 6000)
 BUDGET = 10**6
 
 NAMES = {
-    "frappe": "FraPPE",
-    "talk": "talk's loop",
-    "phased": "plug-in T&S",
+    "talk": "FraPPE",
+    "frappe": "FraPPE+",
+    "phased": "phased T&S",
     "ape": "APE",
     "track-and-stop": "Hedge T&S",
     "oracle": "oracle",
     "psips": "PSIPS",
-    "uniform": "uniform",
+    "uniform": "equal groups",
 }
+
+
+def label(entry: Entry, quote: str = "") -> str:
+    """The book's name for a sampler with its rule, which goes between quotes."""
+    sampler, rule = entry
+    named = "its own rule" if rule == sampler else f"{quote}{rule}{quote}"
+    return NAMES[sampler] if rule == "never" else f"{NAMES[sampler]} with {named}"
 
 
 def run_entry(

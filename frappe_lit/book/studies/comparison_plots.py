@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from ..._core.types import Floats
 from ..._io.reports import palette
 from ...instances import Instance
-from .comparison import NAMES, Results
+from .comparison import NAMES, Results, label
 from .comparison_tables import error_curve
 
 INK = palette.BLACK
@@ -29,15 +29,15 @@ def plot_stopping_times(results: Results, lower_bound: float) -> Figure:
     """A row for each entry and a dot for each run, beside the lower bound on the mean."""
     fig, ax = _axes(1.2 + 0.5 * len(results))
     jitter, labels = np.random.default_rng(0), []
-    for row, ((sampler, stopping), result) in enumerate(results.items()):
-        n, colour, x = result.runs, STYLES[sampler][0], np.sort(result.samples)
+    for row, (entry, result) in enumerate(results.items()):
+        n, colour, x = result.runs, STYLES[entry[0]][0], np.sort(result.samples)
         cut = np.arange(n) >= n - result.not_stopped  # those that met the budget are the longest
         y, alpha = row + jitter.uniform(-0.28, 0.28, n), float(np.clip(8 / n**0.5, 0.2, 1))
         ax.plot(x[~cut], y[~cut], ".", color=colour, alpha=alpha, ms=7, mew=0)
         ax.plot(x[cut], y[cut], ">", color=colour, ms=5, mfc="none")
         ax.vlines(result.mean, row - 0.38, row + 0.38, INK, lw=2, zorder=3, label="mean")
         unfinished = f", {cut.sum():,} not stopped" if cut.any() else ""
-        labels.append(f"{NAMES[sampler]}, {stopping} rule\n{n:,} run{'s' * (n > 1)}{unfinished}")
+        labels.append(f"{label(entry)}\n{n:,} run{'s' * (n > 1)}{unfinished}")
     if lower_bound > 0:
         ax.axvline(lower_bound, color=INK, ls="--", lw=1.4, label="lower bound on the mean")
     ax.set_yticks(range(len(labels)), labels, fontsize=9)
@@ -52,9 +52,9 @@ def plot_errors(results: Results) -> Figure:
     """The chance of a wrong Pareto set against the samples, with 95% bands, on two scales."""
     fig = Figure(figsize=(7.6, 4.1), layout="constrained")
     early, late = fig.subplots(1, 2)
-    for (sampler, _), result in results.items():
-        curve, (colour, marker) = error_curve(result), STYLES[sampler]
-        name = f"{NAMES[sampler]} ({result.runs:,} runs)"
+    for entry, result in results.items():
+        curve, (colour, marker) = error_curve(result), STYLES[entry[0]]
+        name = f"{label(entry)} ({result.runs:,} runs)"
         for ax in (early, late):
             ax.plot(curve.samples, curve.wrong, color=colour, marker=marker, ms=4, label=name)
             ax.fill_between(curve.samples, curve.low, curve.high, color=colour, alpha=0.18, lw=0)
@@ -81,7 +81,7 @@ def plot_allocations(results: Results, instance: Instance, weights: Floats) -> F
         shares, (colour, marker) = result.pulls / result.pulls.sum(), STYLES[sampler]
         y = rows + 0.7 * ((place + 0.5) / len(adaptive) - 0.5)
         ax.plot(shares[order], y, marker, color=colour, ms=5, label=NAMES[sampler])
-    ax.axvline(1 / len(rows), color=STYLES["uniform"][0], ls=":", label="uniform")
+    ax.axvline(1 / len(rows), color=STYLES["uniform"][0], ls=":", label=NAMES["uniform"])
     names = [f"{instance.arms[arm]} ({arm})" for arm in order]
     ax.set_yticks(rows, names, fontsize=9, parse_math=False)
     ax.set(xlabel="share of the samples", xscale="log", ylim=(len(rows) - 0.4, -0.6))
@@ -97,9 +97,8 @@ def plot_times(results: Results) -> Figure:
         time, (colour, marker) = result.microseconds, STYLES[sampler]
         ax.plot(time, row, marker, color=colour)
         ax.annotate(f"{time:.1f}", (time, row), (7, 0), textcoords="offset points", va="center")
-    names = [f"{NAMES[sampler]}, {stopping} rule" for sampler, stopping in results]
-    ax.set_yticks(range(len(names)), names, fontsize=9)
-    ax.set(xlabel="microseconds a sample", xscale="log", xmargin=0.16, ylim=(len(names), -1))
+    ax.set_yticks(range(len(results)), list(map(label, results)), fontsize=9)
+    ax.set(xlabel="microseconds a sample", xscale="log", xmargin=0.16, ylim=(len(results), -1))
     _plain_ticks(ax.xaxis, "{x:g}")
     ax.grid(axis="x")
     return fig
