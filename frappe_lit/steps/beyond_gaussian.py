@@ -1,4 +1,4 @@
-"""Chapter 10. Beyond Gaussian rewards, beyond the orthant
+"""Chapter 10. Beyond Gaussian rewards
 
 Copied from chapters/10_beyond_gaussian.ipynb by `make steps`. Edit it there.
 """
