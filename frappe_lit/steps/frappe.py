@@ -13,9 +13,12 @@ from frappe_lit.steps.line_reduction import claim_costs
 from frappe_lit.steps.policy_reduction import list_claims
 from frappe_lit.steps.preferences import Floats, pareto_front
 from frappe_lit.steps.stopping import (
+    Pairs,
+    best_leads,
     certificates,
     drop_level,
     glr_threshold,
+    plain_drop_level,
     shrunk,
     stylised_threshold,
 )
@@ -37,6 +40,54 @@ class Trial:
         self.N[arm] += 1
         self.t += 1
         self.Y[arm] += (self.W @ self.pull(arm) - self.Y[arm]) / self.N[arm]
+
+
+Stops = Callable[[Floats, Floats, Floats, float], bool]  # from Y, G, N and delta
+
+
+def stylised_stops(Y: Floats, G: Floats, N: Floats, delta: float) -> bool:
+    """Chernoff stopping, with the customary threshold. It has no proof."""
+    costs, _ = claim_costs(Y, G, N)
+    return bool(costs.min() > stylised_threshold(int(N.sum()), delta))
+
+
+def run_frappe(
+    trial: Trial, delta: float, stops: Stops = stylised_stops, batch: float = 0.0
+) -> list[int]:
+    """FraPPE, Algorithm 8.3: pull until the rule stops, and return the estimated Pareto set."""
+    x = trial.uniform
+    while not stops(trial.Y, trial.G, trial.N, delta):  # steps 1 to 3
+        costs, gradients = claim_costs(trial.Y, trial.G, x)  # step 4
+        best = direction(costs, gradients, trial.t)
+        for _ in range(1 + int(batch * trial.t)):
+            v = trial.uniform if must_explore(trial.t, trial.K) else best
+            x = x + (v - x) / (trial.t + 1)
+            trial.follow(x)  # step 5
+    return pareto_front(trial.Y)
+
+
+def lead_slopes(values: Floats, pairs: Pairs, N: Floats) -> Floats:
+    """A row for each claim: how much one more pull of each arm would raise its value."""
+    slopes, n = np.zeros((len(pairs), len(N))), shrunk(N)
+    for claim, (a, b) in enumerate(pairs):
+        share = n[b] / (n[a] + n[b])  # of the variance, due to a
+        slopes[claim, a] = values[claim] * share / N[a]
+        slopes[claim, b] = values[claim] * (1 - share) / N[b]
+    return slopes
+
+
+def run_frappe_plus(trial: Trial, delta: float, batch: float = 0.0) -> list[int]:
+    """FraPPE+, Algorithm 8.1: pull until every claim is certified, and return the Pareto set."""
+    beta = plain_drop_level(trial.K, delta)
+    while True:
+        values, pairs = best_leads(trial.Y, trial.G, trial.N, delta)  # steps 1 and 2
+        if values.min() > 1:  # step 3
+            return pareto_front(trial.Y)
+        slopes = lead_slopes(values, pairs, trial.N)  # step 4
+        best = direction(beta * values / trial.t, beta * slopes, trial.t)
+        for _ in range(1 + int(batch * trial.t)):
+            v = trial.uniform if must_explore(trial.t, trial.K) else best
+            trial.follow(v)  # step 5
 
 
 Weighed = tuple[Floats, Floats, float]  # each claim's evidence, its slopes, and the threshold
@@ -63,6 +114,22 @@ def pairwise(trial: Trial, delta: float) -> Weighed:
     return beta * values, beta * slopes, beta
 
 
+def passes_test(trial: Trial, delta: float, rule: Rule) -> bool:
+    """Is the weakest claim strong enough?"""
+    evidence, _, threshold = rule(trial, delta)
+    return bool(evidence.min() > threshold)
+
+
+def talk(trial: Trial, delta: float, rule: Rule = stylised) -> list[int]:
+    """FraPPE, Algorithm 8.3: climb F with an iterate of its own, and track the iterates."""
+    x = trial.uniform
+    while not passes_test(trial, delta, rule):
+        v = direction(*claim_costs(trial.Y, trial.G, x), trial.t)
+        x = x + (v - x) / (trial.t + 1)
+        trial.follow(x)
+    return pareto_front(trial.Y)
+
+
 def benefit_of_doubt(n_witness: float, n_dropped: float) -> float:
     """How far, in standard deviations, bad luck may have lowered a little-tried witness."""
     return math.sqrt(2 * math.log(1 + n_dropped / n_witness) / n_witness)
@@ -74,8 +141,8 @@ def neglected_witness(trial: Trial, evidence: Floats, slopes: Floats) -> int | N
     weakest = int(evidence.argmin())
     if weakest >= len(drops):  # a keep claim has no witness
         return None
-    k, N, Z = drops[weakest], trial.N.tolist(), trial.Y / np.sqrt(trial.G.diagonal())
-    h = max(front, key=lambda i: min(Z[i] - Z[k]) + benefit_of_doubt(N[i], N[k]))
+    k, N, X = drops[weakest], trial.N.tolist(), trial.Y / np.sqrt(trial.G.diagonal())
+    h = max(front, key=lambda i: min(X[i] - X[k]) + benefit_of_doubt(N[i], N[k]))
     return h if slopes[weakest, h] == 0 and N[h] < N[k] else None
 
 
@@ -89,30 +156,14 @@ def steer(trial: Trial, evidence: Floats, slopes: Floats) -> Floats:
 
 
 def frappe(trial: Trial, delta: float, rule: Rule = pairwise, batch: float = 0.0) -> list[int]:
-    """Algorithm 8.1: pull until the rule passes, and return the estimated Pareto set."""
+    """FraPPE+, Algorithm 8.51: pull until the rule passes, and return the estimated Pareto set."""
     while True:
         evidence, slopes, threshold = rule(trial, delta)
         if evidence.min() > threshold:
             return pareto_front(trial.Y)
-        z = steer(trial, evidence, slopes)
+        v = steer(trial, evidence, slopes)
         for _ in range(1 + int(batch * trial.t)):
-            trial.follow(trial.uniform if must_explore(trial.t, trial.K) else z)
-
-
-def passes_test(trial: Trial, delta: float, rule: Rule) -> bool:
-    """Is the weakest claim strong enough?"""
-    evidence, _, threshold = rule(trial, delta)
-    return bool(evidence.min() > threshold)
-
-
-def talk(trial: Trial, delta: float, rule: Rule = stylised) -> list[int]:
-    """Algorithm 8.3: climb F with an iterate of its own, and track the iterates."""
-    x = trial.uniform
-    while not passes_test(trial, delta, rule):
-        z = direction(*claim_costs(trial.Y, trial.G, x), trial.t)
-        x = x + (z - x) / (trial.t + 1)
-        trial.follow(x)
-    return pareto_front(trial.Y)
+            trial.follow(trial.uniform if must_explore(trial.t, trial.K) else v)
 
 
 def plan(trial: Trial) -> Floats:
