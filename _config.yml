@@ -24,6 +24,7 @@ sphinx:
     citations: chapters/_ext
     identifiers: chapters/_ext
     names: chapters/_ext
+    online: chapters/_ext
     places: chapters/_ext
     publishing: chapters/_ext
     terms: chapters/_ext

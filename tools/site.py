@@ -11,7 +11,7 @@ import nbformat
 import yaml
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from tools import CHAPTERS, ROOT
+from tools import CHAPTERS, ROOT, vendor
 from tools.notebook import read
 
 
@@ -38,6 +38,8 @@ def build(
         shutil.rmtree(old, ignore_errors=True)
     shutil.copytree(CHAPTERS, source / "chapters", ignore=shutil.ignore_patterns(".*"))
     shutil.copy(ROOT / "_toc.yml", source)
+    for notice in vendor.add(source / "chapters" / "_static"):
+        print(notice)
     (source / "_config.yml").write_text(yaml.safe_dump(config or configuration()), "utf-8")
     if only is not None:
         for name in pages():

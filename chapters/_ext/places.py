@@ -7,6 +7,7 @@ and the terms that it defines.
 
 import itertools
 import json
+import re
 from pathlib import Path
 
 from docutils import nodes
@@ -42,7 +43,7 @@ def collect(app: Sphinx, doctree: nodes.document, page: str) -> None:
             if not isinstance(node, nodes.Element) or _left_out(node):
                 continue
             if isinstance(node, nodes.section):
-                walk(node, place(words(node[0]), node))
+                walk(node, place(_in_full(words(node[0])), node))
             elif isinstance(node, nodes.math_block) and node.get("number") and node["ids"]:
                 formula = node.astext()
                 place(f"Equation ({node['number']})", node).append(["", rf"\({formula}\)", []])
@@ -53,12 +54,17 @@ def collect(app: Sphinx, doctree: nodes.document, page: str) -> None:
                 walk(node, place(words(lead).rstrip(".") if lead else node["place"], node))
             elif isinstance(node, PASSAGES):
                 node["ids"] = node["ids"] or [f"p{next(serial)}"]
-                terms = [part["term"] for part in node.findall(nodes.Element) if "term" in part]
-                passages.append([node["ids"][0], " ".join(words(node).split()), terms])
+                text = " ".join(words(node).split())
+                passages.append([node["ids"][0], text, node.get("terms", [])])
             else:
                 walk(node, passages)
 
     walk(doctree, [])
+
+
+def _in_full(title: str) -> str:
+    """A reader asks for "Chapter 5", whose title starts with a bare "5."."""
+    return re.sub(r"^(?=[A-H]\. )", "Appendix ", re.sub(r"^(?=\d+\. )", "Chapter ", title))
 
 
 def _left_out(node: nodes.Element) -> bool:

@@ -1,50 +1,56 @@
-"""Fill the index with the named results, the library's names, and the terms that chapters define.
+"""Find where each term of the notation page is defined, and fill the index.
 
-A term is a short phrase that a chapter sets in bold or italics, other than for stress.
+There, a link to `07_stopping.ipynb#term-test-martingale` lands on the paragraph of that page which
+first sets "test martingale" in bold or italics, or else on the first that holds it. The index lists
+the table of words, the named results, and the library's names.
 """
 
 import re
+from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 
-STRESS = re.compile(
-    r"(a|after|all|an|and|any|are|because|before|best|both|can|does|each|every\w*|first|high|if"
-    r"|inside|is|its?|last|least|less|low|m(ax|in)imum|mean|more|most|must|never|no|not|one|only|or"
-    r"|other|over|own|pairs|same|some|sum|that|the|these|this|two|why|with\w*|\w+ly"
-    r"|another|larger|our|prove|right|smaller|their|whatever|worst|\w{3,}est)$"
-)
-TERM = re.compile(r"(?!the )[^\W\d][\w'’-]+( [\w'’-]+){0,3}")
-
 
 class Terms(SphinxTransform):
     default_priority = 520  # after the boxes and the names
 
     def apply(self) -> None:
-        found: dict[str, str] = {}
+        found = self._terms()
         for node in self.document.findall(nodes.Element):
             title = node.get("place", "")
             if "fl-name" in node["classes"]:
                 found[title] = node["ids"][0]
-            elif named := re.fullmatch(r"(\w+ [\d.]+) \((?:The |An? )?(.+)\)", title):
+            elif named := re.fullmatch(r"(\w+ \w+\.\d+) \((?:The |An? )?(.+)\)", title):
                 name = re.sub(r"[\\{}^;]", "", named[2])
                 found[f"{name} ({named[1]})"] = node["ids"][0]
-            elif (term := self._term(node)) and term not in found:
-                found[term] = f"term-{len(found)}-{nodes.make_id(term)}"
-                node["ids"].append(found[term])
-                node["term"] = term
         entries = [("single", term, target, "", None) for term, target in found.items()]
         self.document += addnodes.index(entries=entries)
 
-    def _term(self, node: nodes.Element) -> str:
-        chapter = re.match(r"chapters/\d", self.env.docname)
-        if not (chapter and isinstance(node, nodes.strong | nodes.emphasis)):
-            return ""
-        words = " ".join(node.astext().split())
-        in_a_sentence = node.parent.astext().find(node.astext()) > 0
-        return words if in_a_sentence and TERM.fullmatch(words) and not STRESS.match(words) else ""
+    def _terms(self) -> dict[str, str]:
+        """Anchor this page's terms. Return the anchor of each that the table of words lists."""
+        notation = Path(self.env.srcdir, "chapters", "notation.md").read_text("utf-8")
+        link = rf"\({Path(self.env.docname).name}\.ipynb#(term-[\w-]+)\)"
+        for anchor in dict.fromkeys(re.findall(link, notation)):
+            if paragraph := self._definition(anchor.removeprefix("term-")):
+                paragraph["ids"].append(anchor)
+                self.env.metadata[self.env.docname]["myst_slugs"][anchor] = (0, anchor, anchor)
+        words = dict(re.findall(rf"(?m)^\| (.+?) \|.*{link}", notation.partition("\n## Words")[2]))
+        words = {re.sub("[`$\\\\]", "", word): anchor for word, anchor in words.items()}
+        for paragraph in self.document.findall(nodes.paragraph):
+            paragraph["terms"] = [word for word in words if words[word] in paragraph["ids"]]
+        return words
+
+    def _definition(self, term: str) -> nodes.Element | None:
+        stressed = self.document.findall(lambda n: isinstance(n, nodes.strong | nodes.emphasis))
+        for node in [*stressed, *self.document.findall(nodes.paragraph)]:
+            paragraph = node if isinstance(node, nodes.paragraph) else node.parent
+            opening = paragraph.astext().startswith(("You need", "You will"))
+            if f"-{term}" in f"-{nodes.make_id(node.astext())}" and not opening:
+                return paragraph
+        return None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -3,13 +3,22 @@
   const all = (selector) => [...document.querySelectorAll(selector)];
   const make = (name, properties) => Object.assign(document.createElement(name), properties);
 
-  // An address opens the fold that holds its target, and lands on it once the maths has its size.
-  function reveal(hash) {
+  function unfold(hash) {
     const target = document.getElementById(decodeURIComponent(hash.slice(1)));
-    if (!target) return;
-    target.closest(".fl-solution")?.querySelector("details").setAttribute("open", "");
-    target.closest("details")?.setAttribute("open", "");
-    target.scrollIntoView({ behavior: "instant" });
+    target?.closest(".fl-solution")?.querySelector("details").setAttribute("open", "");
+    target?.closest("details")?.setAttribute("open", "");
+    return target;
+  }
+
+  // A new address opens the fold that holds its target, and lands on it once the maths has its size.
+  const reveal = (hash) => unfold(hash)?.scrollIntoView({ behavior: "instant" });
+
+  // The folds that were open stay so after a reload, or on coming back.
+  function rememberFolds() {
+    const folds = all("article details"), key = `open:${location.pathname}`;
+    for (const i of JSON.parse(sessionStorage.getItem(key)) ?? []) folds[i]?.setAttribute("open", "");
+    addEventListener("pagehide", () =>
+      sessionStorage.setItem(key, JSON.stringify(folds.flatMap((fold, i) => (fold.open ? [i] : [])))));
   }
 
   function followLinks() {
@@ -23,7 +32,7 @@
       link.closest("dialog")?.close(); // the Contents drawer
       setTimeout(() => reveal(link.hash));
     });
-    addEventListener("hashchange", () => reveal(location.hash));
+    addEventListener("hashchange", () => unfold(location.hash)); // it may be Back, so do not scroll
   }
 
   function printSolutions() {
@@ -46,8 +55,6 @@
       }
       table.parentElement.before(make("p", { className: "fl-hint", textContent: "Scroll for more columns →" }));
     }
-    for (const output of all(".cell_output pre")) // sentences may wrap, but not aligned columns
-      if (!/\S {2,}\S|^ /m.test(output.textContent)) output.style.whiteSpace = "pre-wrap";
     const mark = (box) => {
       box.classList.toggle("fl-scrolls", box.scrollWidth > box.clientWidth + 1);
       box.classList.toggle("fl-more", box.scrollWidth - box.scrollLeft > box.clientWidth + 1);
@@ -60,18 +67,31 @@
     }
   }
 
+  // Printed sentences wrap. Aligned columns first shrink to fit: book.css reads --columns.
+  function fitOutputs() {
+    for (const output of all(".cell_output .output:is(.stream, .text_plain) pre")) {
+      const aligned = output.textContent.split("\n").filter((line) => /\S {2,}\S/.test(line));
+      output.style.setProperty("--columns", Math.max(1, ...aligned.map((line) => line.length)));
+    }
+  }
+
   function enlargeFigures() {
     const dialog = make("dialog", { className: "fl-enlarged", onclick: () => dialog.close() });
     document.body.append(dialog);
-    for (const image of all(".fl-figure img"))
-      image.addEventListener("click", ({ offsetX }) => {
-        const large = make("img", { src: image.src, alt: image.alt });
-        const width = Math.max(1.1 * image.getAttribute("width"), Math.min(0.9 * innerWidth, image.naturalWidth));
-        large.style.width = `${width}px`;
-        dialog.replaceChildren(make("button", { textContent: "Close" }), large);
-        dialog.showModal();
-        dialog.scrollLeft = (offsetX / image.width) * width - innerWidth / 2; // where the tap was
-      });
+    function enlarge(image, across) {
+      const large = make("img", { src: image.src, alt: image.alt });
+      const width = Math.max(1.1 * image.getAttribute("width"), Math.min(0.9 * innerWidth, image.naturalWidth));
+      large.style.width = `${width}px`;
+      dialog.replaceChildren(make("button", { textContent: "Close" }), large);
+      dialog.showModal();
+      dialog.scrollLeft = across * width - innerWidth / 2; // where the tap was
+    }
+    for (const figure of all(".fl-figure:has(img[width])")) {
+      const images = [...figure.querySelectorAll("img")];
+      images.forEach((image) => (image.onclick = ({ offsetX }) => enlarge(image, offsetX / image.width)));
+      const onclick = () => enlarge(images.find((image) => image.offsetWidth), 0);
+      images.at(-1).after(make("button", { className: "fl-enlarge", textContent: "Tap to enlarge", onclick }));
+    }
   }
 
   // The second press of Tab offers the first slider.
@@ -94,9 +114,11 @@
     const wheel = document.querySelector("a[href$='.whl']");
     if (!wheel || !location.protocol.startsWith("http")) return;
     for (const line of all("article pre"))
-      line.textContent = line.textContent.replace(/"\S+\.whl\[notebooks\]"/, `"frappe-lit[notebooks] @ ${wheel.href}"`);
+      if (line.textContent.includes(".whl"))
+        line.textContent = line.textContent.replace(/"\S+\.whl(\[\w+\])?"/, `"frappe-lit$1 @ ${wheel.href}"`);
   }
 
   addEventListener("DOMContentLoaded", () =>
-    [followLinks, printSolutions, showScrolling, enlargeFigures, skipToSliders, completeInstallLine].forEach((start) => start()));
+    [followLinks, printSolutions, fitOutputs, showScrolling, enlargeFigures, skipToSliders, completeInstallLine, rememberFolds]
+      .forEach((start) => start()));
 })();

@@ -1,37 +1,47 @@
-// Search the places that chapters/_ext/places.py lists. A place must hold every word of the query.
-const MAX_RESULTS = 40, SNIPPET = 220, MATHS = /(\\\(.*?\\\))/;
+// Search the places that chapters/_ext/places.py lists, with MiniSearch.
+const MAX_RESULTS = 40, SNIPPET = 220, MATHS = /\\\(.*?\\\)/;
+const SMALL_WORDS = new Set("a an and are do does fl how i in is it of on the to what when why".split(" "));
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
+// A number such as 5.1 or B.2 is one word.
+const tokenize = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").match(/\b(?:\d+|[a-h])\.\d+|[\p{L}\d]+/giu) ?? [];
 
-// A word matches the start of a word, in the plural too. A number matches whole: 5.1 is not 5.10.
-function pattern(word) {
-  const stem = word.replace(/(?<=\w{3}[^s])s$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const number = /^[\d.]+$/.test(word);
-  return new RegExp(number ? `(?<![\\d.])${stem}(?!\\d)` : `(?<![\\p{L}\\d])${stem}\\p{L}*`, "iu");
+function processTerm(word) {
+  const lower = word.toLowerCase();
+  return SMALL_WORDS.has(lower) ? null : lower.replace(/(?<=\p{L}{2}[iy])z(?=[aei])/u, "s").replace(/(?<=\p{L}{2}[^s])s$/u, "");
 }
 
-// A title that holds the query comes first, or the paragraph that defines it. Then come the
-// paragraphs that hold every word, and last the places that hold them scattered.
-function score(place, words) {
-  const count = (text) => words.filter((word) => word.test(text)).length;
-  const title = plain(place.title), texts = place.passages.map(([, text]) => plain(text));
-  if (count([title, ...texts].join(" ")) < words.length) return null;
-  const result = (points, passage, wholePlace) => {
-    const [anchor, text] = place.passages[passage] ?? ["", ""];
-    const url = wholePlace || !anchor ? place.url : place.url.replace(/#.*/, `#${anchor}`);
-    return { place, points, text, url };
+// A place is found by its title, and each of its passages by its text and the terms that it defines.
+const entries = PLACES.flatMap((place) => [
+  { place, url: place.url, title: place.title, shown: place.passages[0]?.[1] ?? "" },
+  ...place.passages.map(([anchor, text, terms]) => (
+    { place, url: anchor ? place.url.replace(/#.*/, `#${anchor}`) : place.url, text, shown: text, terms: terms.join(" ") })),
+]).map((entry, id) => ({ id, ...entry }));
+const index = new MiniSearch({ fields: ["title", "terms", "text"], tokenize, processTerm });
+index.addAll(entries);
+
+// A title that is the query, or that starts with it, is what the reader means. Asides come late.
+function weight({ place, title = "", terms = "" }, query) {
+  const words = (text) => `${tokenize(text).map(processTerm).filter(Boolean).join(" ")} `;
+  if (words(terms) === words(query)) return 6;
+  if (/\d/.test(query) && words(title).startsWith(words(query))) return 20;
+  if (words(title) === words(query)) return 4;
+  if (/^(Exercise|Solution) /.test(place.title) || place.page === "Bibliography") return 0.3;
+  return /^\w+ \w+\.\d/.test(title) ? 2 : 1;
+}
+
+// The best passage of each place: those that hold every word, or failing that any.
+function search(query) {
+  const options = {
+    boost: { title: 4, terms: 4 },
+    prefix: (word) => /^\D{3}/.test(word),
+    fuzzy: (word) => (/^\D{5}/.test(word) ? 0.2 : false),
+    boostDocument: (id) => weight(entries[id], query),
   };
-  const share = (text) => (count(text) === words.length ? words.length / text.split(/[\s-]+/).length : 0);
-  if (share(title)) {
-    const statement = /^(?!exercise|solution|equation)\w+ \d+\.\d/.test(title);
-    const aside = /^(exercise|solution) /.test(title) || place.page === "Bibliography";
-    return result(100 + 10 * Math.min(share(title), 1) + 8 * statement - 8 * aside, 0, true);
-  }
-  const defines = place.passages.findIndex(([, , terms]) => terms.some((term) => share(plain(term)) === 1));
-  if (defines >= 0) return result(107, defines);
-  const counts = texts.map(count), best = Math.max(...counts);
-  const often = Math.min(counts.filter((found) => found === best).length, 9);
-  return result(20 * (best === words.length) + 5 * count(title) + often, counts.indexOf(best));
+  const whole = index.search(query, { ...options, combineWith: "AND" });
+  const best = new Map();
+  for (const { id, terms } of whole.length ? whole : index.search(query, options))
+    if (!best.has(entries[id].place)) best.set(entries[id].place, { ...entries[id], matched: terms });
+  return [...best.values()];
 }
 
 function element(name, properties, ...children) {
@@ -41,35 +51,31 @@ function element(name, properties, ...children) {
 }
 
 // The words around the first match. Maths is kept whole, so that it can be typeset.
-function snippet(text, words) {
+function snippet(text, matched) {
   const tokens = text.match(/(?:\\\(.*?\\\)|\S)+/g) ?? [];
-  const matches = (token) => words.some((word) => word.test(plain(token)));
+  const matches = (token) => !MATHS.test(token) && tokenize(token).some((word) => matched.includes(processTerm(word)));
   const start = Math.max(0, tokens.findIndex(matches) - 10), parts = start ? ["… "] : [];
   let length = 0;
   for (const token of tokens.slice(start)) {
     if (length > SNIPPET) return [...parts, "…"];
-    parts.push(matches(token) && !MATHS.test(token) ? element("mark", {}, token) : token, " ");
+    parts.push(matches(token) ? element("mark", {}, token) : token, " ");
     length += token.length + 1;
   }
   return parts;
 }
 
 const query = new URLSearchParams(location.search).get("q")?.trim() ?? "";
-const wanted = plain(query).replace(/^(?=\(\d)/, "equation ").replace(/\bfl\./g, "")
-  .split(/[\s(),"`–-]+/).filter(Boolean).map(pattern);
 document.querySelector(".bd-search-container input").value = query;
-if (wanted.length) {
-  const found = PLACES.map((place) => score(place, wanted)).filter(Boolean);
-  found.sort((a, b) => b.points - a.points);
-  const shown = found.slice(0, MAX_RESULTS);
+if (query) {
+  const found = search(query.replace(/^(?=\(\w+\.\d)/, "equation ")), shown = found.slice(0, MAX_RESULTS);
   document.querySelector("#search-summary").textContent = found.length
     ? `Places found: ${found.length}.` + (shown.length < found.length ? ` The best ${shown.length} follow.` : "")
-    : "No place holds all of these words.";
-  for (const { place, text, url } of shown)
+    : "No place holds these words.";
+  for (const { place, url, matched, shown: text } of shown)
     document.querySelector("#search-results").append(
       element("li", {},
         element("a", { href: url }, place.title),
         element("small", {}, place.page),
-        element("p", {}, ...snippet(text, wanted))),
+        element("p", {}, ...snippet(text, matched))),
     );
 }

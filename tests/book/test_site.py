@@ -7,9 +7,7 @@ import functools
 import re
 import subprocess
 import sys
-import threading
 import zipfile
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import nbformat
@@ -21,7 +19,7 @@ from pypdf import PdfReader
 import frappe_lit
 from tools import CHAPTERS, ROOT
 from tools.address import configured_address
-from tools.browser import DESKTOP, PHONE, chromium, faults, squeezed, unfold, visit
+from tools.browser import DESKTOP, PHONE, chromium, faults, serve, squeezed, unfold, visit
 from tools.downloads import add_downloads
 from tools.notebook import exercises, read
 from tools.pdf import open_whole_book, print_page
@@ -29,11 +27,6 @@ from tools.site import build, pages
 
 FIRST = "01_preferences"
 expect.set_options(timeout=30_000)
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture(scope="module")
@@ -52,11 +45,8 @@ def site(built):
 @pytest.fixture(scope="module")
 def served(site):
     """The site's address on a local server, two folders below the server's root."""
-    handler = functools.partial(QuietHandler, directory=site.parent.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/_build/html/"
-        server.shutdown()
+    with serve(site.parent.parent) as address:
+        yield f"{address}_build/html/"
 
 
 @functools.cache
@@ -98,6 +88,27 @@ def test_the_reference_has_an_anchor_for_each_name_and_the_index_lists_it(site):
     assert names <= anchors(site / "chapters" / "api.html")
     index = links(site / "genindex.html")
     assert {"chapters/api.html#learner-ask", "chapters/07_stopping.html#theorem-7-1"} <= set(index)
+
+
+def test_the_index_lists_the_fields_words_and_the_notation_links_to_definitions(site):
+    entries = {a.text.strip() for a in article(site / "genindex.html").select("table a")}
+    assert {"Frank-Wolfe", "martingale", "certificate"} <= entries
+    assert not {"could", "ever", "down"} & entries
+    cells = article(site / "chapters" / "notation.html").select("article td a")
+    assert cells and all(urlsplit(a["href"]).fragment for a in cells)
+
+
+def test_what_the_reference_prints_can_be_pasted(site):
+    outputs = article(site / "chapters" / "api.html").select(".cell_output")
+    assert outputs and not re.findall("[“”‘’]", "".join(output.text for output in outputs))
+
+
+def test_each_chapter_says_how_to_run_it_online(site):
+    for path in CHAPTERS.glob("[0-9]*.ipynb"):
+        assert (
+            "Colab"
+            in article(site / "chapters" / f"{path.stem}.html").select(".fl-online a")[0].text
+        )
 
 
 def test_the_bibliographys_identifiers_are_links(site):
@@ -271,11 +282,33 @@ class TestOnADesktop:
             ("theorem 5.1", "05_line_reduction.html#theorem-5-1"),
             ("(7.3)", "07_stopping.html#equation-7-3"),
             ("fl.Learner.ask", "api.html#learner-ask"),
+            ("Theorem 5.1.", "05_line_reduction.html#theorem-5-1"),
+            ("Chapter 5", "05_line_reduction.html#"),
+            ("what is a Pareto set?", "01_preferences.html#"),
         ],
     )
     def test_a_search_finds_the_place(self, page, served, query, first):
         page.goto(f"{served}search.html?q={query}")
-        assert page.locator("#search-results a").first.get_attribute("href") == f"chapters/{first}"
+        found = page.locator("#search-results a").first.get_attribute("href")
+        assert found == f"chapters/{first}" or (first[-1] == "#" and first in found)
+
+    @pytest.mark.parametrize(("query", "word"), [("Paretto", "Pareto"), ("optimization", "ptimis")])
+    def test_a_search_forgives_the_spelling(self, page, served, query, word):
+        page.goto(f"{served}search.html?q={query}")
+        expect(page.locator("#search-results li").first).to_contain_text(word)
+
+    def test_back_keeps_the_place_and_a_reload_keeps_a_solution_open(self, page, served):
+        visit(page, f"{served}chapters/{FIRST}.html#takeaways")
+        link = page.locator("#exercise-1-3").get_by_role("link", name="Solution 1.3")
+        link.evaluate("a => a.scrollIntoView({block: 'center', behavior: 'instant'})")
+        link.click()
+        answer = page.locator("#solution-1-3 details > :not(summary)").first
+        expect(answer).to_be_in_viewport()
+        page.go_back()
+        page.wait_for_timeout(500)  # the scrolling is smooth
+        expect(link).to_be_in_viewport()
+        page.reload()
+        expect(answer).to_be_visible()
 
 
 class TestOnAPhoneFromFiles:
@@ -303,6 +336,8 @@ class TestOnAPhoneFromFiles:
         page.locator(".fl-figure img:visible").first.click()
         assert page.locator(".fl-enlarged img").bounding_box()["width"] > 1.3 * PHONE["width"]
         page.get_by_role("button", name="Close").click()
+        page.get_by_role("button", name="Tap to enlarge").first.click()
+        page.get_by_role("button", name="Close").click()
         expect(page.locator(".fl-enlarged")).to_be_hidden()
 
     def test_a_table_that_scrolls_says_so_and_keeps_its_row_names(self, page):
@@ -311,9 +346,15 @@ class TestOnAPhoneFromFiles:
         expect(page.locator(".fl-hint").first).to_be_visible()
         assert 0 < table.locator("td").first.bounding_box()["x"] < 40
 
+    def test_printed_output_never_scrolls_and_the_copy_button_shows(self, page):
+        output = page.locator(".cell_output .stream pre:visible").first
+        overflow = "pre => (pre.textContent = 'ab  '.repeat(40), pre.scrollWidth - pre.clientWidth)"
+        assert output.evaluate(overflow) == 0
+        expect(page.locator(".copybtn").first).to_have_css("opacity", "1")
+
     def test_the_search_and_the_menu(self, page):
         page.locator(".search-button__button:visible").first.click()
-        page.locator("input[type=search]:visible").fill("<i>Ville")
+        page.locator("input[type=search]:visible").fill("<i>zqzqzq")
         page.keyboard.press("Enter")
         expect(page.locator("#search-summary")).to_contain_text("No place")
         page.locator(".primary-toggle:visible").click()

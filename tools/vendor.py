@@ -1,0 +1,87 @@
+"""Other people's code that the site ships: the search library, and Python for the browser.
+
+Each file is downloaded once, by npm or pip, and must match its checksum. The site builds without.
+"""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import ROOT
+
+CACHE = ROOT / "_build" / "vendor"
+NPM = ["npm", "pack", "--silent", "--fetch-retries=0"]
+PIP = [sys.executable, "-m", "pip", "download", "--quiet", "--retries=0", "--no-deps"]
+WASM = ["--only-binary=:all:", "--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"]
+
+
+@dataclass(frozen=True)
+class Download:
+    command: list[str]
+    file: str
+    sha256: str
+    members: list[str]  #: those to take from an npm package; a wheel is shipped whole
+
+    def fetch(self) -> Path:
+        path = CACHE / self.file
+        if not path.exists():
+            CACHE.mkdir(parents=True, exist_ok=True)
+            command = [shutil.which(self.command[0]) or self.command[0], *self.command[1:]]
+            subprocess.run(command, cwd=CACHE, check=True, capture_output=True, timeout=300)
+        if hashlib.sha256(path.read_bytes()).hexdigest() != self.sha256:
+            path.unlink()
+            raise OSError(f"{self.file} does not match its checksum")
+        return path
+
+    def unpack(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not self.members:
+            shutil.copy(self.fetch(), folder / "numpy.whl")
+            return
+        with tarfile.open(self.fetch()) as archive:
+            for name in self.members:
+                (folder / Path(name).name).write_bytes(
+                    archive.extractfile(f"package/{name}").read()
+                )
+
+
+MINISEARCH = Download(
+    [*NPM, "minisearch@7.2.0"],
+    "minisearch-7.2.0.tgz",
+    "cb3b8126a3ea65d6b387787294f0792b0ea4a40b70f8f37688066a5638e0218a",
+    ["dist/umd/index.js", "LICENSE.txt"],
+)
+PYODIDE = Download(
+    [*NPM, "pyodide@314.0.8"],
+    "pyodide-314.0.8.tgz",
+    "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
+    ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"]
+    + ["python_stdlib.zip", "package.json"],
+)
+NUMPY = Download(
+    [*PIP, *WASM, "numpy==2.6.0rc1"],  # the first release with a wheel for WebAssembly
+    "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    [],
+)
+FOLDERS = {  # what each holds, and what the site is like without it
+    "minisearch": ([MINISEARCH], "The site has Sphinx's plainer search"),
+    "python": ([PYODIDE, NUMPY], "The site has no live cells, and shows their stored outputs"),
+}
+
+
+def add(static: Path) -> list[str]:
+    """Put each folder in `static`, whole or not at all. Say what could not be had."""
+    missing = []
+    for name, (downloads, without) in FOLDERS.items():
+        try:
+            for download in downloads:
+                download.unpack(static / name)
+        except (OSError, subprocess.SubprocessError) as error:
+            shutil.rmtree(static / name)
+            missing.append(f"{without}. It needs npm, pip and their registries: {error}")
+    return missing
