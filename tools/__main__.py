@@ -16,9 +16,10 @@ from tools.course import write_kit
 from tools.downloads import add_downloads, unlink_pdf
 from tools.execute import ruff, store, store_prose, warm_font_cache
 from tools.notebook import from_text, read, tidy, to_text
-from tools.pdf import print_book
+from tools.pdf import open_whole_book, print_page
 from tools.preview import look_at
 from tools.shape import problems
+from tools.slides import print_decks
 from tools.steps import extract
 
 
@@ -105,10 +106,10 @@ def book(folder: Path, run: bool) -> list[str]:
             return [complaints]
         add_downloads(output)
         if browser.find_chromium() or os.environ.get("CI"):
-            print_book(output, output / "downloads" / "book.pdf")
+            _print(output, output / "downloads")
         else:
             unlink_pdf(output)
-            print(f"The site has no PDF. {browser.HOW_TO_INSTALL}")
+            print(f"The site has no PDF and no slides. {browser.HOW_TO_INSTALL}")
         shutil.rmtree(folder / "html", ignore_errors=True)
         shutil.copytree(output, folder / "html")
     print(f"The site is at {(folder / 'html' / 'index.html').resolve().as_uri()}")
@@ -116,15 +117,21 @@ def book(folder: Path, run: bool) -> list[str]:
 
 
 def course(folder: Path) -> list[str]:
-    """Write the course kit: both sets of notebooks, the figures and the PDF."""
+    """Write the course kit: both sets of notebooks, the figures, the slides and the PDF."""
     write_kit(CHAPTERS, folder)
     with tempfile.TemporaryDirectory() as scratch:
         output, complaints = site.build(Path(scratch))
         if complaints:
             return [complaints]
-        print_book(output, folder / "book.pdf")
+        _print(output, folder)
     print(f"The course kit is in {folder}")
     return []
+
+
+def _print(built: Path, folder: Path) -> None:
+    with browser.chromium() as chromium:
+        print_decks(chromium, built, folder)
+        print_page(open_whole_book(chromium, built), folder / "book.pdf")
 
 
 def main() -> None:

@@ -14,6 +14,12 @@ from PIL import Image
 
 from tools.notebook import exercises, figures, heading, read, tags
 
+NBGRADER_CONFIG = """c = get_config()
+c.CourseDirectory.course_id = "frappe"
+c.ClearSolutions.enabled = False  # these notebooks hold only the blanks
+c.Execute.timeout = 900  # seconds a cell; the first use of the library may compile it
+"""
+
 
 def write_notebooks(chapters: Path, students: Path, instructor: Path) -> None:
     """Write the chapters without their solutions in one folder, and whole in the other."""
@@ -26,8 +32,19 @@ def write_notebooks(chapters: Path, students: Path, instructor: Path) -> None:
         shutil.copy(path, instructor)
 
 
+def write_grader(chapters: Path, folder: Path) -> None:
+    """Write a course for nbgrader, with an assignment for each notebook that has a check."""
+    for path in chapters.glob("*.ipynb"):
+        student = student_notebook(read(path))
+        if any("check" in tags(cell) for cell in student.cells):
+            (folder / "source" / path.stem).mkdir(parents=True, exist_ok=True)
+            nbformat.write(student, folder / "source" / path.stem / path.name)
+    (folder / "nbgrader_config.py").write_text(NBGRADER_CONFIG, "utf-8")
+
+
 def write_kit(chapters: Path, folder: Path) -> None:
-    """Write students/, instructor/ and figures/ in `folder`."""
+    """Write students/, instructor/, grader/ and figures/ in `folder`."""
+    write_grader(chapters, folder / "grader")
     write_notebooks(chapters, folder / "students", folder / "instructor")
     pictures = folder / "figures"
     pictures.mkdir(exist_ok=True)
@@ -43,6 +60,11 @@ def student_notebook(notebook: NotebookNode) -> NotebookNode:
     student = copy.deepcopy(notebook)
     student.metadata.pop("colab", None)
     checks = {e.blanks[-1].id: e.checks for e in exercises(student) if e.blanks}
+    for exercise in exercises(student):
+        for kind, marked in ("blank", exercise.blanks), ("check", exercise.checks):
+            for count, cell in enumerate(marked, start=1):
+                name = f"{kind}-{exercise.number.replace('.', '-')}-{count}"
+                cell.metadata["nbgrader"] = _for_nbgrader(name, kind == "check")
     cells = []
     for cell in student.cells:
         if heading(cell) == "## Solutions":
@@ -56,14 +78,23 @@ def student_notebook(notebook: NotebookNode) -> NotebookNode:
     return student
 
 
+def _for_nbgrader(name: str, check: bool) -> dict[str, object]:
+    """A blank is the student's to fill. A check is locked, and worth a point."""
+    marks = {"grade": check, "locked": check, "solution": not check, "task": False}
+    return marks | {"grade_id": name, "schema_version": 3} | ({"points": 1} if check else {})
+
+
 def _save_figures(notebook: NotebookNode, name: str, folder: Path) -> list[tuple[str, str, str]]:
-    """Save each figure as a PNG, and each slider as one PNG a frame."""
+    """Save each figure as a PNG or an SVG, and each slider as one PNG a frame."""
     saved = []
     for number, figure in enumerate(figures(notebook), start=1):
         frames = BeautifulSoup(figure, "html.parser").find_all("img")
         for count, frame in enumerate(frames, start=1):
             file = f"{name}-{number:02}" + (f"-{count:02}.png" if len(frames) > 1 else ".png")
             data = base64.b64decode(frame["src"].partition(",")[2])
-            Image.open(io.BytesIO(data)).save(folder / file)
+            if frame["src"].startswith("data:image/svg"):
+                (folder / (file := file.replace(".png", ".svg"))).write_bytes(data)
+            else:
+                Image.open(io.BytesIO(data)).save(folder / file)
             saved.append((file, frame["title"], frame["alt"]))
     return saved

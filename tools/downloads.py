@@ -11,7 +11,7 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 
 from tools import CHAPTERS, ROOT
-from tools.course import write_notebooks
+from tools.course import write_grader, write_notebooks
 from tools.notebook import read
 
 NOTE = (
@@ -21,7 +21,7 @@ NOTE = (
 
 
 def add_downloads(site: Path) -> None:
-    """Put the wheel and both sets of notebooks in `site`, and say in each how to install."""
+    """Put the wheel, the notebooks and the grader in `site`, and say in each how to install."""
     folder = site / "downloads"
     folder.mkdir(exist_ok=True)
     wheel = build_wheel(folder)
@@ -32,6 +32,8 @@ def add_downloads(site: Path) -> None:
             shutil.copy(wheel, notebooks)
             _add_note(notebooks, wheel)
             shutil.make_archive(str(folder / title), "zip", name, title)
+        write_grader(CHAPTERS, Path(name, "grader"))
+        shutil.make_archive(str(folder / "grader"), "zip", name, "grader")
     _add_note(site / "_sources" / "chapters", wheel)
 
 
@@ -48,9 +50,9 @@ def build_wheel(folder: Path) -> Path:
 
 
 def unlink_pdf(site: Path) -> None:
-    """Say that there is no PDF wherever a page would link to it."""
+    """Say that there is no PDF wherever a page would link to one."""
     for page in (site / "chapters").glob("*.html"):
-        link, words = r'<a href="\.\./downloads/book\.pdf">(.*?)</a>', r"\1 (not built)"
+        link, words = r'<a href="\.\./downloads/[\w-]+\.pdf">(.*?)</a>', r"\1 (not built)"
         page.write_text(re.sub(link, words, page.read_text("utf-8")), "utf-8")
 
 

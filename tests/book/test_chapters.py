@@ -1,6 +1,8 @@
 """The stored chapters have the book's shape, and the course kit follows from them."""
 
 import csv
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -77,8 +79,29 @@ def test_every_figure_is_a_file(kit):
     with open(kit / "figures" / "index.csv", encoding="utf-8-sig") as file:
         index = list(csv.DictReader(file))
     stored = sum(figure.count("<img ") for path in NOTEBOOKS for figure in figures(read(path)))
-    assert len(index) == len(list((kit / "figures").glob("*.png"))) == stored > 0
+    assert len(index) == len(list((kit / "figures").glob("*.??g"))) == stored > 0
     for row in index:
-        with Image.open(kit / "figures" / row["file"]) as picture:
-            assert picture.width > 300
+        if row["file"].endswith(".png"):
+            with Image.open(kit / "figures" / row["file"]) as picture:
+                assert picture.width > 300
         assert row["description"]
+
+
+def test_nbgrader_gives_a_blank_submission_nothing_and_a_solved_one_everything(kit):
+    name, course = "01_preferences", kit / "grader"
+    blank, solved = (read(kit / "students" / f"{name}.ipynb") for _ in range(2))
+    coded = [e for e in exercises(read(CHAPTERS / f"{name}.ipynb")) if e.blanks]
+    for exercise in coded:
+        answer = [c for c in exercise.answer if c.cell_type == "code" and c not in exercise.checks]
+        (cell,) = (cell for cell in solved.cells if cell.id == exercise.blanks[-1].id)
+        cell.source += "".join(f"\n{part.source}" for part in answer)
+    for cell in blank.cells:  # and to rewrite a check gains nothing
+        cell.source = "pass" if "check" in tags(cell) else cell.source
+    for student, notebook in ("blank", blank), ("solved", solved):
+        (course / "submitted" / student / name).mkdir(parents=True)
+        nbformat.write(notebook, course / "submitted" / student / name / f"{name}.ipynb")
+    for command in ["generate_assignment", name], ["autograde", name], ["export"]:
+        subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=course, check=True)
+    with open(course / "grades.csv", encoding="utf-8") as file:
+        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert scores == {"blank": 0, "solved": len(coded)} and coded

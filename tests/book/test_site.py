@@ -24,6 +24,7 @@ from tools.downloads import add_downloads
 from tools.notebook import exercises, read
 from tools.pdf import open_whole_book, print_page
 from tools.site import build, pages
+from tools.slides import lectures, print_decks, slides
 
 FIRST = "01_preferences"
 expect.set_options(timeout=30_000)
@@ -72,9 +73,9 @@ def test_builds_without_a_warning(built):
 def test_no_link_is_broken(site, name):
     here = site / f"{name}.html"
     broken = []
-    for link in set(links(here)) - {"../downloads/book.pdf"}:  # the PDF has a test of its own
+    for link in set(links(here)):
         url = urlsplit(link)
-        if url.scheme:
+        if url.scheme or link.endswith(".pdf"):  # the PDFs have tests of their own
             continue
         target = (here.parent / unquote(url.path)).resolve() if url.path else here
         inside = target.is_file() and target.is_relative_to(site)
@@ -212,10 +213,31 @@ class TestTheWholeBook:
         pdf = PdfReader(tmp_path / "book.pdf")
         bookmarks = [entry.title for entry in pdf.outline if not isinstance(entry, list)]
         assert len(bookmarks) == 1 + len(pages())  # the cover, then each page
-        text = "".join(sheet.extract_text() for sheet in pdf.pages)
-        assert "assert" in text.partition("Solution 1.1")[2]  # a solution's body
+        assert not [title for title in bookmarks if title[: len(title) // 2] * 2 == title]
+        sheets = [sheet.extract_text() for sheet in pdf.pages]
+        starts = [pdf.get_destination_page_number(e) for e in pdf.outline if isinstance(e, dict)]
+        contents = "\n".join(sheets[: starts[1]])
+        numbers = [int(number) for number in re.findall(r"(?m)^\d+$", contents)]
+        assert numbers[-len(pages()) :] == [start + 1 for start in starts[1:]]
+        text = "".join(sheets)
+        assert "expect" in text.partition("Solution 1.1")[2]  # a solution's body
         assert "\\(" not in text  # maths that was not typeset
         assert any(sheet.images for sheet in pdf.pages[:8])
+
+
+def test_the_lectures_cover_the_main_path_and_a_deck_is_its_chapter(browser, site, tmp_path):
+    decks = lectures(site)
+    covered = [page[:2] for lecture in decks.values() for page in lecture]
+    assert covered == ["ho", "01", "02", "03", "04", "05", "06", "07", "08", "13"]
+    name = next(name for name in decks if decks[name] == [f"{FIRST}.html"])
+    print_decks(browser, site, tmp_path, only=name)
+    sheets = [sheet.extract_text() for sheet in PdfReader(tmp_path / name).pages]
+    assert len(sheets) == len(list(slides(site, f"{FIRST}.html")))
+    chapter = article(site / "chapters" / f"{FIRST}.html")
+    leads = [lead.text for lead in chapter.select(".fl-lead") if "Exercise" not in lead.text]
+    text = " ".join("".join(sheets).split())
+    assert len(leads) > 8 and [lead for lead in leads if lead.split(" (")[0] not in text] == []
+    assert "\\(" not in text
 
 
 class TestOnADesktop:
