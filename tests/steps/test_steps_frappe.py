@@ -1,4 +1,4 @@
-"""Chapter 8's steps: the assembled loops, and the inequalities that its proofs rest on."""
+"""The steps of Chapter 8 and Appendix D: the loops, and the inequalities behind their proofs."""
 
 import itertools
 import math
@@ -35,6 +35,68 @@ def exact(means, counts=None, cov=I2):
     if counts is not None:
         trial.N, trial.t = np.array(counts, dtype=float), sum(counts)
     return trial
+
+
+def test_a_lead_has_the_value_of_the_round_by_hand():
+    evidence = 0.3**2 / (2 * 600 / 500**2 * 2)
+    assert stopping.lead_value(0.3, 500, 500, 8.0) == pytest.approx(evidence / (8 + math.log(6)))
+    assert stopping.lead_value(-0.3, 500, 500, 8.0) == 0
+
+
+def test_each_claim_rests_on_its_best_lead_at_its_own_level():
+    N, sd = np.array([240.0, 290, 150, 220, 200, 100]), np.array([2.0, 5.0])
+    values, pairs = stopping.best_leads(MEANS * sd, np.diag(sd**2), N, 0.01)
+    assert pairs == [(0, 3), (1, 4), (1, 5), *itertools.permutations(range(3), 2)]
+    assert values[1] == pytest.approx(stopping.lead_value(0.3, 290, 200, math.log(30 / 0.007)))
+    assert values[6] == pytest.approx(stopping.lead_value(0.6, 290, 150, math.log(10 / 0.003)))
+
+
+@pytest.mark.parametrize("seed", range(len(CONES)))
+def test_the_simple_steps_agree_with_the_general_ones(seed):
+    instance, w = random_problem("gaussian", seed)
+    W, N = instance.cone.W, 1 + 1000 * w / w.sum()
+    Y, G = instance.means @ W.T, W @ instance.family.cov @ W.T
+    values, pairs = stopping.best_leads(Y, G, N, 0.05)
+    expected, slopes = stopping.plain_certificates(Y, G, N, 0.05)
+    assert values == pytest.approx(expected)
+    assert steps.lead_slopes(values, pairs, N) == pytest.approx(slopes)
+
+
+def test_the_slopes_are_near_the_gain_from_one_more_pull():
+    """They leave out the growth of the penalties, which is under a tenth here."""
+    N = 100 * np.array([240.0, 290, 150, 220, 200, 100])
+    values, pairs = stopping.best_leads(MEANS, I2, N, 1e-6)
+    gains = [stopping.best_leads(MEANS, I2, N + pull, 1e-6)[0] - values for pull in np.eye(6)]
+    assert steps.lead_slopes(values, pairs, N) == pytest.approx(np.transpose(gains), rel=0.1)
+
+
+def test_run_frappe_pulls_as_the_general_loop_does():
+    first, second = noisy(moderate(4)), noisy(moderate(4))
+    assert steps.run_frappe(first, 0.01) == steps.talk(second, 0.01)
+    assert first.N.tolist() == second.N.tolist()
+
+
+def test_run_frappe_obeys_the_rule_that_it_is_given():
+    trial = exact(TWO_WITNESSES)
+    assert steps.run_frappe(trial, 0.01, lambda Y, G, N, delta: N.sum() >= 9) == [1, 2]
+    assert trial.t == 9
+
+
+def test_run_frappe_plus_stops_in_the_first_round_that_is_certified():
+    trial = exact(np.array([[0.0, 0], [2, 5], [-4, -4]]))
+    before, pull = [], trial.pull
+    trial.pull = lambda arm: before.append(trial.N - np.eye(3)[arm]) or pull(arm)
+    assert steps.run_frappe_plus(trial, 0.01) == [1]
+    weakest = [stopping.best_leads(trial.Y, I2, N, 0.01)[0].min() for N in [*before, trial.N]]
+    assert max(weakest[:-1]) <= 1 < weakest[-1]
+    assert trial.N[:2].min() > 1.3 * trial.N[2]
+
+
+@pytest.mark.parametrize("loop", [steps.run_frappe, steps.run_frappe_plus])
+@pytest.mark.parametrize("seed", [3, 8])
+def test_the_loops_of_chapter_8_take_any_cone_and_covariance(loop, seed):
+    instance = moderate(seed)
+    assert loop(noisy(instance), 0.001, batch=0.2) == instance.pareto_set
 
 
 def test_the_five_steps_find_the_pareto_set_of_cov_boost(monkeypatch):
@@ -88,7 +150,9 @@ def test_each_loop_favours_the_hard_pair(loop):
     assert trial.N[:2].min() > 1.3 * trial.N[2]
 
 
-@pytest.mark.parametrize("loop", [steps.frappe, steps.talk, steps.phased])
+@pytest.mark.parametrize(
+    "loop", [steps.run_frappe, steps.run_frappe_plus, steps.frappe, steps.talk, steps.phased]
+)
 def test_tied_estimates_do_not_stall_a_loop(loop):
     first = iter(np.zeros((10, 2)))
     trial = steps.Trial(lambda arm: next(first, np.full(2, 3.0 * arm)), 2, I2, I2)
@@ -144,13 +208,13 @@ def test_the_root_of_the_cost_moves_no_further_than_the_means(seed):
         assert (a - b) ** 2 <= distance * (1 + 1e-6)
 
 
-def test_the_pairwise_threshold_is_as_low_as_theorem_8_3_needs():
+def test_the_pairwise_threshold_is_as_low_as_the_bound_on_the_wait_needs():
     counts = [101, 1e3, 1e6, 1e12]
     for K, m, delta, *pair in itertools.product([2, 3, 50], [1, 4], [0.99, 1e-9], counts, counts):
         B, (a, b) = math.log(K**3 * m / delta), stopping.shrunk(np.array(pair))
         penalties = sum(stopping.mixture_penalty(n, stopping.RHO) for n in pair)
         drops = [stopping.drop_level(K, kept, delta) for kept in (1, K)]
-        for level in *drops, stopping.keep_level(K, m, delta):
+        for level in *drops, stopping.plain_drop_level(K, delta), stopping.keep_level(K, m, delta):
             assert 1 <= level <= B
             threshold = stopping.pair_threshold(level, penalties, b / (a + b))
             assert threshold <= B + 2 * math.log(sum(pair))
