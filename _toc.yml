@@ -25,6 +25,10 @@ parts:
       - file: chapters/13_cov_boost
   - caption: Recipes
     chapters:
+      - file: chapters/recipe_spreadsheet
+      - file: chapters/recipe_ab_test
+      - file: chapters/recipe_leaderboard
+      - file: chapters/recipe_tuning
       - file: chapters/recipe_preferences
   - caption: Appendices
     chapters:
@@ -33,6 +37,7 @@ parts:
       - file: chapters/c_thresholds
       - file: chapters/d_guarantees
       - file: chapters/e_rivals
+      - file: chapters/f_lab
       - file: chapters/core
   - caption: Reference
     chapters:
