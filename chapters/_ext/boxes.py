@@ -16,7 +16,7 @@ from sphinx.transforms import SphinxTransform
 NUMBERED = "Theorem|Proposition|Lemma|Corollary|Definition|Observation|Algorithm"
 NUMBER = r"(?:[1-9]\d?|[A-H])\.\d\d?"
 BOX = re.compile(rf"({NUMBERED}|Note|Warning)\b(?:\s({NUMBER}))?")
-CAPTION = re.compile(rf"Figure ({NUMBER})\.")
+CAPTION = re.compile(rf"Figure (?:({NUMBER})|\d+)\.")  # a page with no number counts from 1
 TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
 BADGES = {"Proved here.": "proved", "Cited.": "cited", "Observed.": "observed"}
 
@@ -47,7 +47,8 @@ class Boxes(SphinxTransform):
         if lead and (match := CAPTION.match(paragraph.astext())):
             lead["classes"].append("fl-lead")
             paragraph["classes"].append("fl-caption")
-            self._label(paragraph, label("Figure", match[1]))
+            if match[1]:
+                self._label(paragraph, label("Figure", match[1]))
 
     def _statement(self, quote: nodes.block_quote) -> None:
         lead = quote.next_node(nodes.strong)
