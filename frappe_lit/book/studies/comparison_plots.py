@@ -12,7 +12,6 @@ from ...instances import Instance
 from .comparison import NAMES, Results, label
 from .comparison_tables import error_curve
 
-INK = palette.BLACK
 STYLES = {
     "frappe": (palette.BLUE, "o"),
     "talk": (palette.RED, "P"),
@@ -35,11 +34,11 @@ def plot_stopping_times(results: Results, lower_bound: float) -> Figure:
         y, alpha = row + jitter.uniform(-0.28, 0.28, n), float(np.clip(8 / n**0.5, 0.2, 1))
         ax.plot(x[~cut], y[~cut], ".", color=colour, alpha=alpha, ms=7, mew=0)
         ax.plot(x[cut], y[cut], ">", color=colour, ms=5, mfc="none")
-        ax.vlines(result.mean, row - 0.38, row + 0.38, INK, lw=2, zorder=3, label="mean")
+        ax.vlines(result.mean, row - 0.38, row + 0.38, "k", lw=2, zorder=3, label="mean")
         unfinished = f", {cut.sum():,} not stopped" if cut.any() else ""
         labels.append(f"{label(entry)}\n{n:,} run{'s' * (n > 1)}{unfinished}")
     if lower_bound > 0:
-        ax.axvline(lower_bound, color=INK, ls="--", lw=1.4, label="lower bound on the mean")
+        ax.axvline(lower_bound, color="k", ls="--", lw=1.4, label="lower bound on the mean")
     ax.set_yticks(range(len(labels)), labels, fontsize=9)
     ax.set(xlabel="samples until stopping", xscale="log", ylim=(len(labels) - 0.5, -0.5))
     _plain_ticks(ax.xaxis, "{x:,.0f}")
@@ -58,11 +57,8 @@ def plot_errors(results: Results) -> Figure:
         for ax in (early, late):
             ax.plot(curve.samples, curve.wrong, color=colour, marker=marker, ms=4, label=name)
             ax.fill_between(curve.samples, curve.low, curve.high, color=colour, alpha=0.18, lw=0)
-    early.set(xscale="log", ylim=(0, 1.02), xlabel="samples (log scale)")
-    early.set_ylabel("probability of a wrong Pareto set")
-    late.set_ylim(0.003, 1.1)
-    late.set_yscale("log")
-    late.set(xlabel="samples", ylabel="the same, on a log scale")
+    early.set(xscale="log", ylim=(0, 1.02), xlabel="samples (log scale)", ylabel="chance of error")
+    late.set(ylim=(0.003, 1.1), yscale="log", xlabel="samples", ylabel="the same, on a log scale")
     _plain_ticks(early.xaxis, "{x:,.0f}")
     _plain_ticks(late.yaxis, "{x:g}")
     late.xaxis.set_major_formatter("{x:,.0f}")
