@@ -38,11 +38,16 @@ def slides(site: Path, page: str) -> Iterator[str]:
         clutter.extract()
     for link in article.select("a[href]"):
         del link["href"]
-    aims = [p for p in article.select("p:has(> strong)") if re.match("You (need|will)", p.text)]
+    leading = [p for p in article.select("section > p") if p.contents[0].name == "strong"]
+    aims = [p for p in leading if re.match("You (need|will)", p.text)]
     yield f'<div class="fl-slide">{article.h1}<div>{"".join(map(str, aims))}</div></div>'
-    for shown in article.select(SHOWN):
+    wanted = article.select(SHOWN)
+    if not article.select(".fl-box"):  # an informal page has its statements in prose and code
+        wanted += [p for p in leading if p not in aims and "fl-caption" not in p.get("class", [])]
+        wanted += article.select("div.math, section table, .cell:has(> .cell_input):has(.stream)")
+    for shown in article.find_all(lambda tag: any(tag is other for other in wanted)):
         if not shown.find_parent(class_="fl-box"):
-            title = escape(shown.find_parent("section").find(re.compile(r"^h\d")).text)
+            title = escape((shown.find_previous("h2") or article.h1).text)
             heading = f'<h2 class="math">{title}</h2>'
             yield f'<div class="fl-slide">{heading}<div>{_in_context(shown)}</div></div>'
 
@@ -58,9 +63,10 @@ def print_decks(browser: Browser, site: Path, folder: Path, only: str | None = N
 
 def _in_context(shown: Tag) -> str:
     """A figure needs the caption below it, and an equation the sentence that leads into it."""
-    if "fl-figure" in shown["class"]:
+    classes = shown.get("class", [])
+    if "fl-figure" in classes:
         return f"{shown}{shown.find_parent(class_='cell').find_next_sibling('p')}"
-    return f"{shown.find_previous_sibling('p')}{shown}" if "math" in shown["class"] else str(shown)
+    return f"{shown.find_previous_sibling('p')}{shown}" if "math" in classes else str(shown)
 
 
 def _article(site: Path, page: str) -> Tag:

@@ -14,15 +14,15 @@ function processTerm(word) {
 const entries = PLACES.flatMap((place) => [
   { place, url: place.url, title: place.title, shown: place.passages[0]?.[1] ?? "" },
   ...place.passages.map(([anchor, text, terms]) => (
-    { place, url: anchor ? place.url.replace(/#.*/, `#${anchor}`) : place.url, text, shown: text, terms: terms.join(" ") })),
+    { place, url: anchor ? place.url.replace(/#.*/, `#${anchor}`) : place.url, text, shown: text, defines: terms, terms: terms.join(" ") })),
 ]).map((entry, id) => ({ id, ...entry }));
 const index = new MiniSearch({ fields: ["title", "terms", "text"], tokenize, processTerm });
 index.addAll(entries);
 
 // A title that is the query, or that starts with it, is what the reader means. Asides come late.
-function weight({ place, title = "", terms = "" }, query) {
+function weight({ place, title = "", defines = [] }, query) {
   const words = (text) => `${tokenize(text).map(processTerm).filter(Boolean).join(" ")} `;
-  if (words(terms) === words(query)) return 6;
+  if (defines.some((term) => words(term) === words(query))) return 12;
   if (/\d/.test(query) && words(title).startsWith(words(query))) return 20;
   if (words(title) === words(query)) return 4;
   if (/^(Exercise|Solution) /.test(place.title) || place.page === "Bibliography") return 0.3;
