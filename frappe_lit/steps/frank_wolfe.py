@@ -30,7 +30,7 @@ def solve_game(payoffs: Floats) -> Floats:
 
 
 def band(t: float, K: int) -> float:
-    """r_t: a piece this close to the lowest one counts as active."""
+    """r_t: a piece whose cost is this close to the lowest takes part in the game."""
     return t**-0.9 / K
 
 
