@@ -16,3 +16,4 @@ from .instances import cov_boost as cov_boost
 from .learner import Learner as Learner
 from .race import Race as Race
 from .simulation import simulate as simulate
+from .status import Status as Status

@@ -1,6 +1,5 @@
 """Run a whole experiment on a Python function."""
 
-import dataclasses
 import math
 import numbers
 import os
@@ -57,25 +56,26 @@ def identify(
 
     def start(known: Any) -> Learner:
         ordered = as_cone(cone, tuple(known)) if isinstance(known, list | tuple) else cone
-        return Learner(list(inputs), family, ordered, delta, objectives=known, epsilon=epsilon)
+        return Learner(names, family, ordered, delta, objectives=known, epsilon=epsilon)
 
     if objectives is None:
         objectives = getattr(cone, "names", None) or _from_header(file.columns if file else [])
     learner = start(objectives)
     if file:
-        learner.tell(*file.read(list(inputs), learner.objectives))
+        cells, rewards = file.read(list(inputs), learner.objectives)
+        learner.tell([names[list(inputs).index(cell)] for cell in cells], rewards)
     status = learner.status()
     first = status.samples
     with tqdm(total=budget, initial=first, unit=" evaluations", disable=not progress) as bar:
         while not status.done and status.samples < limit:
             arm = learner.ask()
-            result = evaluate(inputs[arm])
+            result = evaluate(inputs[as_cell(arm)])
             if objectives is None and status.samples == 0 and _is_labelled(result):
                 learner = start(list(result.keys()))
-            reward = _as_reward(result, learner.objectives, arm)
+            reward = _as_reward(result, learner.objectives, str(arm))
             learner.tell(arm, reward)
             if file:
-                file.add(arm, reward, learner.objectives)
+                file.add(as_cell(arm), reward, learner.objectives)
             status = learner.status()
             if bar.update():
                 bar.set_postfix_str(f"{len(status.undecided)} undecided", refresh=False)
@@ -83,8 +83,6 @@ def identify(
                 for note in status.notes:
                     warnings.warn(note, stacklevel=2)
         bar.set_postfix_str("done" if status.done else "budget spent", refresh=False)
-    status = learner.status()  # a fresh one, which has not yet named any arm
-    status._design = dataclasses.replace(status._design, arms=names)
     return status
 
 

@@ -1,9 +1,9 @@
 """FraPPE for your own experiment: ask what to run, and tell it the results."""
 
 import math
-import numbers
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,30 +16,23 @@ from ._core.interrupts import deferred_interrupt, listen
 from ._core.loop import absorb, may_stop, plan
 from ._core.samplers import FrankWolfe
 from ._core.types import Floats, Ints
-from ._io.checks import (
-    as_choice,
-    as_count,
-    as_delta,
-    as_epsilon,
-    as_floats,
-    as_names,
-    check_arm_limit,
-    check_objective_limit,
-)
-from ._verdicts.design import Design
-from .cones import Cone, as_cone
-from .families.unknown import as_family
+from ._io.checks import MAX_ARMS, as_choice, as_count, as_names, names_or_count
+from ._io.rewards import place, read_rewards
+from ._stored.formats import FORMAT, learner_state
+from ._verdicts.design import Design, new_design
+from ._verdicts.judge import LearnerFindings
+from .cones import Cone
 from .status import Status
 
-FORMAT = 2  # of a pickled learner
 MAX_BATCH = 1_000_000
 
 
 class Learner:
     """Find the Pareto set of an experiment that you run yourself. (Chapters 8 and 11)
 
-    `arms` is a count or a list of names, and so is `objectives` if you give it. `family` is what
-    you assume about the noise: one family, or a list with one for each objective.
+    `arms` is a count or a list of names (strings, numbers or tuples of them), and so is
+    `objectives` if you give it. `family` is what you assume about the noise: one family, or a
+    list with one for each objective.
 
     `epsilon` is a tolerance, one for all objectives or one for each, in their own units. With
     probability at least 1 - delta the final answer holds every Pareto arm, and no arm that some
@@ -53,7 +46,7 @@ class Learner:
     `from_observations` rebuilds a "pairwise" learner from it. Any learner can be pickled or
     copied, and threads may share one.
 
-    >>> from frappe_lit import Gaussian
+    >>> from frappe_lit import Gaussian, Learner
     >>> learner = Learner(["old", "new"], Gaussian(0.01))
     >>> while not learner.status().done:
     ...     arm = learner.ask()
@@ -73,21 +66,13 @@ class Learner:
         epsilon: Any = 0.0,
         stopping: str = "pairwise",
     ) -> None:
-        self.arms = _names_or_count(arms, "arms")
-        self._index = {name: index for index, name in enumerate(self.arms)}
-        self._family, self._cone, self._delta = as_family(family), cone, as_delta(delta)
-        self._epsilon = as_floats(epsilon, "epsilon", [0, 1])
         live = [name for name, rule in RULES.items() if rule.live]
-        self._stopping = as_choice(stopping, "stopping", live)
+        stopping = as_choice(stopping, "stopping", live)
+        self.arms = names_or_count(arms, "arms", MAX_ARMS)
         self._pending, self._owed = np.zeros(len(self.arms), np.int64), np.zeros(len(self.arms))
         self._lock = threading.RLock()
-        objectives = getattr(cone, "names", None) if objectives is None else objectives
-        listed = len(self._epsilon) if self._epsilon.ndim else None
-        known = getattr(cone, "objectives", None) or self._family.objectives or listed
-        # If nothing says how many objectives there are, the first observation will.
-        self._open = objectives is None and known is None
-        names = _names_or_count((known or 1) if objectives is None else objectives, "objectives")
-        self._start(self._design_for(names))
+        settings = family, cone, delta, objectives, epsilon
+        self._start(new_design(self.arms, *settings, stopping=stopping))
 
     @classmethod
     def from_observations(
@@ -120,9 +105,10 @@ class Learner:
             raise ValueError("the table has no observations: list the arms")
         names = table.arm_names if arms is None else tuple(map(str, as_names(arms, "arms")))
         learner = cls(names, family, cone, delta, objectives=table.objectives, epsilon=epsilon)
-        indices = np.array([learner._find(name) for name in table.arm_names], np.int64)[table.arms]
+        indices = learner._design.arm_index.find(table.arm_names)[table.arms]
         if len(indices):
-            learner._take(indices, table.values, table.rows)
+            design, values = read_rewards(learner._design, table.values, len(indices))
+            learner._take(design, indices, values, table.rows)
         # When all arms are owed alike, take up the rota where the table leaves it. Otherwise a
         # learner that is rebuilt before each small batch would ask only for the first arms.
         learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), len(indices))
@@ -131,7 +117,7 @@ class Learner:
     @property
     def objectives(self) -> tuple[Any, ...]:
         """The objectives' names; empty until something has said how many there are."""
-        return () if self._open else self._design.objectives
+        return () if self._design.open else self._design.objectives
 
     def ask(self, n: int | None = None) -> Any:
         """The next arm to run, or a list of the next `n`.
@@ -155,28 +141,20 @@ class Learner:
         A reward is a vector, or a mapping from the objectives' names. Results may come in any
         order, asked for or not. If any is refused, none is taken in.
         """
-        many = np.iterable(arm) and not isinstance(arm, str)
-        indices = np.array([self._find(name) for name in (arm if many else [arm])], np.int64)
-        if many and len(indices) == 0 and np.size(reward) == 0:
+        many = self._design.arm_index.is_list(arm)
+        arms = self._design.arm_index.find(arm if many else [arm])
+        if len(arms) == 0 and np.size(reward) == 0:
             return
-        rows = many and isinstance(reward, Sequence)
-        ordered = [self._in_order(row) for row in reward] if rows else self._in_order(reward)
-        values = as_floats(ordered, "reward", [1, 2] if many else [0, 1])
-        if many and len(values) != len(indices):
-            raise ValueError(f"there are {len(indices)} arms, but {len(values)} rewards")
-        if values.ndim == 1 + many:
-            check_objective_limit("reward", values.shape)
         with self._lock, deferred_interrupt():
-            self._take(
-                indices, values.reshape(len(indices), -1), range(len(indices)) if many else None
-            )
+            design, values = read_rewards(self._design, reward, len(arms) if many else None)
+            self._take(design, arms, values, range(len(arms)) if many else None)
 
     def cancel(self, arm: Any = None) -> None:
         """Forget one pending result of this arm, or with no arm all of them: they will not come."""
         with self._lock:
             if arm is None:
                 self._pending[:] = 0
-            elif self._pending[index := self._find(arm)] == 0:
+            elif self._pending[index := self._design.arm_index.find([arm])[0]] == 0:
                 raise ValueError(f"arm {arm!r} has no pending result")
             else:
                 self._pending[index] -= 1
@@ -184,9 +162,8 @@ class Learner:
     def status(self) -> Status:
         """What is settled, what is not, and whether to stop."""
         with self._lock:
-            return Status(
-                self._design, self._done(), self._pending.copy(), remember(self._evidence)
-            )
+            sums = self._pending.copy(), remember(self._evidence)
+            return Status(self._design, LearnerFindings(self._design, self._done(), *sums))
 
     def _done(self) -> bool:
         counts = self._evidence.model.tally.counts
@@ -218,51 +195,19 @@ class Learner:
             note_change(self._evidence.claims, arm)
         counts[:] = new
 
-    def _design_for(self, objectives: tuple[Any, ...]) -> Design:
-        cone, epsilon = as_cone(self._cone, objectives), as_epsilon(self._epsilon, len(objectives))
-        return Design(
-            self.arms, objectives, self._family, cone, self._delta, epsilon, self._stopping
-        )
-
     def _start(self, design: Design, memory: Memory | None = None) -> None:
         self._evidence, self._design = new_evidence(design, memory), design
         self._rule = RULES[design.stopping].rule(Run(design, self._evidence))
         self._sampler = FrankWolfe(self._owed, empty_game(len(self.arms)))
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 
-    def _find(self, arm: Any) -> int:
-        if isinstance(arm, str | numbers.Integral) and arm in self._index:
-            return self._index[arm]
-        known = ", ".join(map(repr, self.arms[:12])) + ", ..." * (len(self.arms) > 12)
-        raise ValueError(f"unknown arm {arm!r}; the arms are {known}")
-
-    def _in_order(self, reward: Any) -> Any:
-        """Labelled rewards, in the order of the objectives' names."""
-        names = self.objectives
-        if not hasattr(reward, "keys") or not (isinstance(reward, Mapping) or _has_text(names)):
-            return reward
-        missing = [name for name in names if name not in reward]
-        if missing or not names:
-            raise ValueError(f"reward lacks {missing}; the objectives are {list(names)}")
-        return np.transpose([reward[name] for name in names])
-
-    def _take(self, arms: Ints, values: Floats, rows: Any) -> None:
-        design = self._design_for(tuple(range(values.shape[1]))) if self._open else self._design
-        L = len(design.objectives)
-        if values.shape[1] != L:
-            raise ValueError(f"reward has {values.shape[1]} entries, but there are {L} objectives")
-
-        def where(index: int, j: int) -> str:
-            row = "" if rows is None else f"row {rows[index]}, "
-            return f"{row}objective {design.objectives[j]!r} of arm {self.arms[arms[index]]!r}"
-
-        values = as_floats(values, "reward", [2])
+    def _take(self, design: Design, arms: Ints, values: Floats, rows: Any) -> None:
+        where, first = partial(place, design, arms, None, rows), design is not self._design
         design.family.check_rewards(values, where)
-        evidence = new_evidence(design) if self._open else self._evidence
+        evidence = new_evidence(design) if first else self._evidence
         design.family.check_history(evidence.model.tally, arms, values, where)
-        if self._open:
+        if first:
             self._start(design)
-            self._open = False
         absorb(self._evidence, arms, values)
         self._pending -= np.minimum(self._pending, np.bincount(arms, minlength=len(self.arms)))
         if RULES[design.stopping].sequential:
@@ -271,39 +216,16 @@ class Learner:
     def __getstate__(self) -> dict[str, Any]:
         """Settings and plain arrays, none of them shared. Compiled state is rebuilt from them."""
         with self._lock:
-            rebuilt = ("_evidence", "_design", "_rule", "_sampler", "_warm_up", "_lock")
-            return {name: value for name, value in vars(self).items() if name not in rebuilt} | {
-                "_pending": self._pending.copy(),
-                "_owed": self._owed.copy(),
+            return {
                 "format": FORMAT,
-                "objectives": self._design.objectives,
+                "design": self._design.stored(),
+                "pending": self._pending.copy(),
+                "owed": self._owed.copy(),
                 "memory": tuple(remember(self._evidence)),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state) if "format" in state else _from_format_1(**state)
-        if (stored := state.pop("format")) > FORMAT:
-            raise ValueError(f"this learner has format {stored}: it needs a newer frappe-lit")
-        objectives, memory = state.pop("objectives"), Memory(*state.pop("memory"))
-        vars(self).update(state, _lock=threading.RLock())
-        self._start(self._design_for(objectives), memory)
-
-
-def _from_format_1(
-    _design: Design, _evidence: Any, _sampler: Floats, **rest: Any
-) -> dict[str, Any]:
-    moved = {"objectives": _design.objectives, "memory": _evidence, "_owed": _sampler}
-    return rest | moved | {"format": 1}
-
-
-def _names_or_count(value: Any, what: str) -> tuple[Any, ...]:
-    names = range(as_count(value, what)) if np.isscalar(value) else as_names(value, what)
-    if what == "arms":
-        check_arm_limit(len(names))
-    else:
-        check_objective_limit(what, (len(names),))
-    return tuple(names)
-
-
-def _has_text(names: tuple[Any, ...]) -> bool:
-    return any(isinstance(name, str) for name in names)
+        state = learner_state(state)
+        design, self._lock = Design(**state["design"]), threading.RLock()
+        self.arms, self._pending, self._owed = design.arms, state["pending"], state["owed"]
+        self._start(design, Memory(*state["memory"]))

@@ -1,19 +1,23 @@
 """A race: ask which arm to run on which item, and tell it the scores."""
 
-import numbers
+import threading
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ._io.checks import as_choice, as_count, as_delta, as_epsilon, as_floats, as_names
-from ._verdicts.board import Board, Ints, averaged
-from ._verdicts.race_design import MAX_ARMS, MAX_ITEMS, RaceDesign
-from ._verdicts.race_status import RaceStatus
-from .cones import Cone, as_cone
-from .families.unknown import as_family
+from ._io.checks import Index, as_choice, as_count, names_or_count
+from ._io.rewards import read_rewards
+from ._stored.formats import FORMAT, race_state
+from ._verdicts.board import Board, averaged
+from ._verdicts.design import Design, new_design
+from ._verdicts.race_findings import race_findings
+from .cones import Cone
+from .status import Status
 from .steps.race import shuffled
+
+MAX_ARMS, MAX_ITEMS = 500, 1_000_000
 
 
 class Race:
@@ -34,9 +38,10 @@ class Race:
     benchmark until two arms have finished it. For a population, two arms' differences in such
     objectives must be jointly Gaussian; a given covariance is not used, and `Poisson` is refused.
 
+    A race can be pickled or copied, and threads may share one.
     The limits are 500 arms, a million items, and 30 million arms x items x objectives.
 
-    >>> from frappe_lit import Bernoulli
+    >>> from frappe_lit import Bernoulli, Race
     >>> race = Race(["old", "new"], 1000, Bernoulli())
     >>> while pairs := race.ask(10):
     ...     for arm, item in pairs:
@@ -58,23 +63,23 @@ class Race:
         *,
         question: str = "benchmark",
     ) -> None:
-        self._question = as_choice(question, "question", ("benchmark", "population"))
+        question = as_choice(question, "question", ("benchmark", "population"))
         if seed is None and question == "benchmark":
             raise ValueError("a race on a benchmark must shuffle its items, so it needs a seed")
-        self.arms, listed = _names(arms, "arms", MAX_ARMS), _names(items, "items", MAX_ITEMS)
-        #: the items, in the order in which every arm takes them
-        self.items = listed if seed is None else tuple(shuffled(listed, as_count(seed, "seed", 0)))
-        self._arm_index, self._item_index = _index(self.arms), _index(self.items)
-        self._family, self._cone, self._delta = as_family(family), cone, as_delta(delta)
-        self._epsilon = as_floats(epsilon, "epsilon", [0, 1])
-        tolerances = len(self._epsilon) if self._epsilon.ndim else None
-        known = getattr(cone, "names", None) or getattr(cone, "objectives", None)
-        known = (
-            (known or self._family.objectives or tolerances) if objectives is None else objectives
-        )
-        self._open = known is None  # then the first reward says how many objectives there are
-        self._board = self._new_board(1 if known is None else known)
-        self._asked = np.zeros_like(self._board.seen)
+        names = names_or_count(arms, "arms", MAX_ARMS)
+        order = names_or_count(items, "items", MAX_ITEMS)
+        if seed is not None:
+            order = tuple(shuffled(order, as_count(seed, "seed", 0)))
+        settings = family, cone, delta, objectives, epsilon
+        self._start(new_design(names, *settings, items=order, question=question))
+        for index in self._board.design.arm_index, self._item_index:
+            index.check_distinct_as_text()
+
+    def _start(self, design: Design, ordered: bool = True) -> None:
+        self.arms = design.arms
+        self.items = design.items  #: in the order in which every arm takes them
+        self._board, self._item_index = Board(design, ordered), Index(design.items, "item")
+        self._asked, self._lock = np.zeros_like(self._board.seen), threading.RLock()
 
     @classmethod
     def from_observations(
@@ -115,9 +120,10 @@ class Race:
         if not table.arm_names:
             return []
         self._board.ordered = ordered
-        arms = _find(table.arm_names, self._arm_index, "arm")[table.arms]
-        items = _find(table.item_names, self._item_index, "item")[table.items]
-        self._board.check(arms, items, as_floats(table.values, "the table", [2]), table.rows)
+        arms = self._board.design.arm_index.find(table.arm_names)[table.arms]
+        items = self._item_index.find(table.item_names)[table.items]
+        values = read_rewards(self._board.design, table.values, len(arms), "the table")[1]
+        self._board.check(arms, items, values, table.rows)
         rows, values = averaged(arms * len(self.items) + items, table.values)
         self._board.add(arms[rows], items[rows], values)
         note = (
@@ -126,6 +132,11 @@ class Race:
         )
         return [note] * (len(rows) < len(arms))
 
+    @property
+    def objectives(self) -> tuple[Any, ...]:
+        """The objectives' names; empty until something has said how many there are."""
+        return () if self._board.design.open else self._board.design.objectives
+
     def ask(self, n: int | None = None) -> Any:
         """The next pair (arm, item) to run, or a list of up to `n`. None is asked for twice.
 
@@ -133,10 +144,11 @@ class Race:
         pending, or when the items have run out.
         """
         count = 1 if n is None else as_count(n, "n", 0)
-        running = np.array(self._board.verdicts().running, np.int64)
-        places = np.flatnonzero(~(self._asked | self._board.seen)[running].T)[:count]
-        items, lanes = np.divmod(places, max(len(running), 1))
-        self._asked[running[lanes], items] = True
+        with self._lock:
+            running = np.array(self._board.verdicts().running, np.int64)
+            places = np.flatnonzero(~(self._asked | self._board.seen)[running].T)[:count]
+            items, lanes = np.divmod(places, max(len(running), 1))
+            self._asked[running[lanes], items] = True
         pairs = [(self.arms[a], self.items[i]) for a, i in zip(running[lanes], items, strict=True)]
         return next(iter(pairs), None) if n is None else pairs
 
@@ -146,78 +158,63 @@ class Race:
         A reward is a vector, or a mapping from the objectives' names. Results may come in any
         order, asked for or not, but each pair only once. If any is refused, none is taken in.
         """
-        many = np.iterable(arm) and not isinstance(arm, str)
-        if many and (isinstance(item, str) or not np.iterable(item)):
+        many = self._board.design.arm_index.is_list(arm)
+        if many and not self._item_index.is_list(item):
             raise ValueError(f"a list of arms needs a list of items, not {item!r}")
-        arms = _find(arm if many else [arm], self._arm_index, "arm")
-        items = _find(item if many else [item], self._item_index, "item")
-        if len(arms) == len(items) == 0 and np.size(reward) == 0:
+        arms = self._board.design.arm_index.find(arm if many else [arm])
+        items = self._item_index.find(item if many else [item])
+        if len(arms) != len(items):
+            raise ValueError(f"there are {len(arms)} arms, but {len(items)} items")
+        if len(arms) == 0 and np.size(reward) == 0:
             return
-        values = as_floats(self._in_order(reward), "reward", [1, 2] if many else [0, 1])
-        if many and not len(arms) == len(items) == len(values):
-            raise ValueError(
-                f"there are {len(arms)} arms, {len(items)} items and {len(values)} rewards"
-            )
-        values = values.reshape(len(arms), -1)
-        board = self._new_board(values.shape[1]) if self._open else self._board
-        if values.shape[1] != (L := len(board.design.objectives)):
-            raise ValueError(f"reward has {values.shape[1]} entries, but there are {L} objectives")
-        fresh = np.zeros(len(arms), bool)
-        fresh[np.unique(arms * len(self.items) + items, return_index=True)[1]] = True
-        for i in np.flatnonzero(~fresh | board.seen[arms, items])[:1]:
-            raise ValueError(
-                f"arm {self.arms[arms[i]]!r} is told twice on item {self.items[items[i]]!r}: "
-                "average the repeats, and tell them once"
-            )
-        board.check(arms, items, values)
-        board.add(arms, items, values)
-        self._board, self._open = board, False
+        with self._lock:
+            design, values = read_rewards(self._board.design, reward, len(arms) if many else None)
+            board = self._board if design is self._board.design else Board(design)
+            fresh = np.zeros(len(arms), bool)
+            fresh[np.unique(arms * len(self.items) + items, return_index=True)[1]] = True
+            for i in np.flatnonzero(~fresh | board.seen[arms, items])[:1]:
+                raise ValueError(
+                    f"arm {self.arms[arms[i]]!r} is told twice on item {self.items[items[i]]!r}: "
+                    "average the repeats, and tell them once"
+                )
+            board.check(arms, items, values)
+            board.add(arms, items, values)
+            self._board = board
 
-    def cancel(self) -> None:
-        """Forget the pending results: they will not arrive, and may be asked for again."""
-        self._asked[:] = False
+    def cancel(self, arm: Any = None, item: Any = None) -> None:
+        """Forget pending results: they will not arrive, and may be asked for again.
 
-    def status(self) -> RaceStatus:
+        That is all of them, or all of one `arm`, or just that of one arm on one `item`.
+        """
+        with self._lock:
+            arms = slice(None) if arm is None else self._board.design.arm_index.find([arm])[0]
+            items = slice(None) if item is None else self._item_index.find([item])[0]
+            if arm is not None and not (self._asked & ~self._board.seen)[arms, items].any():
+                on = "" if item is None else f" on item {item!r}"
+                raise ValueError(f"arm {arm!r} has no pending result{on}")
+            self._asked[arms, items] = False
+
+    def status(self) -> Status:
         """What is settled, what is not, and whether to stop."""
-        return RaceStatus(self._board, (self._asked & ~self._board.seen).sum(axis=1))
+        with self._lock:
+            pending = (self._asked & ~self._board.seen).sum(axis=1)
+            return Status(self._board.design, race_findings(self._board, pending))
 
-    def _new_board(self, objectives: Any) -> Board:
-        names = _names(objectives, "objectives", 1000)
-        cone, epsilon = as_cone(self._cone, names), as_epsilon(self._epsilon, len(names))
-        settings = self._family, cone, self._delta, epsilon, self._question
-        return Board(RaceDesign(self.arms, self.items, names, *settings))
+    def __getstate__(self) -> dict[str, Any]:
+        """Settings and plain arrays, none of them shared. The board is rebuilt from them."""
+        with self._lock:
+            board = self._board
+            arms, items = np.nonzero(board.seen)
+            return {
+                "format": FORMAT,
+                "design": board.design.stored(),
+                "ordered": board.ordered,
+                "told": (arms, items, board.scores[arms, :, items]),
+                "pending": np.nonzero(self._asked & ~board.seen),
+            }
 
-    def _in_order(self, reward: Any) -> Any:
-        """Labelled rewards, in the order of the objectives' names."""
-        names = [] if self._open else list(self._board.design.objectives)
-        labelled = hasattr(reward, "keys") and any(isinstance(name, str) for name in names)
-        if not labelled and not isinstance(reward, dict):
-            return reward
-        if not names or any(name not in reward for name in names):
-            raise ValueError(f"reward has {list(reward.keys())}, but the objectives are {names}")
-        return np.transpose([reward[name] for name in names])
-
-
-def _names(value: Any, what: str, limit: int) -> tuple[Any, ...]:
-    names = range(as_count(value, what)) if np.isscalar(value) else as_names(value, what)
-    if len(names) > limit:
-        raise ValueError(f"there are {len(names):,} {what}, and a race's limit is {limit:,}")
-    return tuple(names)
-
-
-def _index(names: tuple[Any, ...]) -> dict[str, int]:
-    """Each name's place. Names count as text, so that those from a file match."""
-    index: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if index.setdefault(str(name), place) != place:
-            raise ValueError(f"{names[index[str(name)]]!r} and {name!r} are the same name as text")
-    return index
-
-
-def _find(names: Any, index: dict[str, int], what: str) -> Ints:
-    places = []
-    for name in names:
-        if not isinstance(name, str | numbers.Integral) or str(name) not in index:
-            raise ValueError(f"unknown {what} {name!r}: it is not among the race's {what}s")
-        places.append(index[str(name)])
-    return np.array(places, np.int64)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = race_state(state)
+        self._start(Design(**state["design"]), state["ordered"])
+        self._board.add(*state["told"])
+        self._asked[state["pending"]] = True

@@ -102,6 +102,8 @@ def test_a_refused_first_result_does_not_fix_the_number_of_objectives():
         *[({"delta": delta}, "delta") for delta in (0, 1, -0.1, np.nan, "0.05")],
         ({"arms": 0}, "arms"),
         ({"arms": ["a", "a"]}, "distinct"),
+        ({"objectives": 30_000}, "30,000 objectives"),
+        ({"arms": 1e30}, "limit is 2,000"),
         ({"arms": 2001}, "limit is 2,000"),
         ({"family": "gaussian"}, "family"),
         ({"family": [UNKNOWN], "objectives": 2}, "1 objectives"),

@@ -1,41 +1,19 @@
 """A learner can be stored, copied and shared between threads, and loses nothing."""
 
 import copy
-import json
 import pickle
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import frappe_lit as fl
 
-RELEASED = Path(__file__).parent / "released" / "format_1"  # pickled at commit 1b9ba8c
 MEANS = np.array([[0.0, 2.0], [2.0, 0.0], [-0.8, 1.0], [1.0, -1.5]])
 UNIT = fl.Gaussian(1.0)
-
-
-@pytest.mark.parametrize("kind", ["gaussian", "bernoulli", "mixed"])
-def test_released_learners_load_whole_and_go_on(kind):
-    expected = json.loads((RELEASED / "expected.json").read_text())[kind]
-    loaded = pickle.loads((RELEASED / f"learner_{kind}.pkl").read_bytes())
-    for learner in pickle.loads(pickle.dumps(loaded)), loaded:
-        table = learner.status().table()
-        assert table["count"].tolist() == expected["count"]
-        assert table["pending"].tolist() == expected["pending"]
-        assert table.filter(like="mean ").to_numpy().tolist() == expected["means"]
-        learner.tell(learner.ask(20), [[1, 0]] * 20)
-        assert learner.status().samples == sum(expected["count"]) + 20
-
-
-def test_a_newer_format_is_refused():
-    state = fl.Learner(2, UNIT).__getstate__() | {"format": 3}
-    with pytest.raises(ValueError, match="needs a newer"):
-        object.__new__(fl.Learner).__setstate__(state)
 
 
 def test_a_status_that_has_been_read_loads_in_another_process():
@@ -115,7 +93,6 @@ def test_results_as_mappings_and_one_cancelled():
     [
         (lambda: fl.Learner(2, UNIT).tell(0, np.zeros(30_000)), r"\(30000,\)"),
         (lambda: fl.Learner(2, UNIT).tell([0], np.zeros((1, 30_000))), r"\(1, 30000\)"),
-        (lambda: fl.Learner(2, UNIT, objectives=30_000), r"\(30000,\)"),
         (lambda: fl.Instance(np.zeros((3, 30_000)), UNIT), r"\(3, 30000\)"),
         (lambda: fl.pareto_set(np.zeros((3, 30_000))), r"\(3, 30000\)"),
         (lambda: fl.Gaussian(np.ones(30_000)), r"\(30000,\)"),

@@ -2,11 +2,15 @@
 
 import numbers
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..steps.preferences import Floats
+
+Ints = NDArray[np.int64]
 
 MAX_ARMS = 2000
 MAX_OBJECTIVES = 2000
@@ -57,7 +61,7 @@ def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
 
 
 def as_names(names: Any, name: str, count: int | None = None) -> tuple[Any, ...]:
-    """Distinct names, `count` of them if that is given."""
+    """Distinct strings, numbers or tuples of them: `count` of them, if that is given."""
     if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
         raise ValueError(f"{name} must be a list of names, not {names!r}")
     result = tuple(item.item() if isinstance(item, np.generic) else item for item in names)
@@ -67,10 +71,62 @@ def as_names(names: Any, name: str, count: int | None = None) -> tuple[Any, ...]
         raise ValueError(f"{name} has {len(result)} names, but {count} are needed")
     seen = set()
     for item in result:
-        if not isinstance(item, str | int) or item in seen:
-            raise ValueError(f"{name} must be distinct strings or integers; {item!r} is not")
+        if not _is_name(item):
+            raise ValueError(f"{name} must be strings, numbers or tuples of them, not {item!r}")
+        if item in seen:
+            raise ValueError(f"{name} must be distinct, but {item!r} comes twice")
         seen.add(item)
     return result
+
+
+def _is_name(name: Any) -> bool:
+    parts = name if isinstance(name, tuple) else [name]
+    return all(isinstance(part, str | int | numbers.Real) and part == part for part in parts)
+
+
+def names_or_count(value: Any, what: str, limit: int) -> tuple[Any, ...]:
+    """Distinct names, or the numbers from 0 that a count stands for."""
+    names = None if np.isscalar(value) else as_names(value, what)
+    count = as_count(value, what) if names is None else len(names)
+    if count > limit:
+        raise ValueError(f"there are {count:,} {what}, and the limit is {limit:,}")
+    return names or tuple(range(count))
+
+
+class Index:
+    """Finds the place of a name, given as it is or as text, as it comes back from a file."""
+
+    def __init__(self, names: tuple[Any, ...], what: str) -> None:
+        self._names, self._what = names, what
+        self._places = {name: place for place, name in enumerate(names)}
+
+    @cached_property
+    def _as_text(self) -> dict[str, int]:
+        return {str(name): place for place, name in enumerate(self._names)}
+
+    def check_distinct_as_text(self) -> None:
+        """Refuse names that a file could not tell apart."""
+        for place, name in enumerate(self._names):
+            if (other := self._as_text[str(name)]) != place:
+                raise ValueError(f"{name!r} and {self._names[other]!r} are the same name as text")
+
+    def is_list(self, given: Any) -> bool:
+        """Is this several names, and not one?"""
+        one = isinstance(given, str) or (_is_name(given) and given in self._places)
+        return np.iterable(given) and not one
+
+    def find(self, names: Iterable[Any]) -> Ints:
+        """The place of each of these."""
+        return np.array([self._find(name) for name in names], np.int64)
+
+    def _find(self, name: Any) -> int:
+        if isinstance(name, str | int) or _is_name(name):
+            if name in self._places:
+                return self._places[name]
+            if str(name) in self._as_text:
+                return self._as_text[str(name)]
+        known = ", ".join(map(repr, self._names[:12])) + ", ..." * (len(self._names) > 12)
+        raise ValueError(f"unknown {self._what} {name!r}; the {self._what}s are {known}")
 
 
 def as_epsilon(epsilon: Any, objectives: int) -> Floats:

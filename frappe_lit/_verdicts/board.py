@@ -1,20 +1,43 @@
 """A race's scores, and the claims that they certify."""
 
+import math
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._io.rewards import place
+from ..families.exponential import ExponentialFamily
 from ..steps.preferences import Floats
-from ..steps.race import drops, keeps, verdicts
-from .race_design import RaceDesign
+from ..steps.race import Rules, drops, keeps, verdicts
+from .design import Design
+from .findings import Ints
 
-Ints = NDArray[np.int64]
+MAX_SCORES = 30_000_000
 DROP, KEEP, UNTESTED = 0, 1, -1
 
 
-class Verdicts(NamedTuple):
+def race_rules(design: Design) -> Rules:
+    """The design as the steps take it, if a race can run on it."""
+    K, N, L = len(design.arms), len(design.items), len(design.objectives)
+    if K * N * L > MAX_SCORES:
+        raise ValueError(
+            f"{K:,} arms by {N:,} items by {L} objectives is {K * N * L:,} scores, "
+            f"and a race's limit is {MAX_SCORES:,}"
+        )
+    family, W, (low, high) = design.family, design.cone.W, design.ranges
+    family.check_shape(K, L)
+    population = design.question == "population"
+    if population and isinstance(family, ExponentialFamily) and math.isinf(family.high):
+        raise ValueError(
+            f"a race has no test for the population when rewards are {family!r}: cap them and "
+            "use Bounded(0, cap), or make each item an average of many and use UnknownVariance()"
+        )
+    slack = np.abs(W) @ design.epsilon
+    return Rules(K, math.inf if population else N, W, high - low, slack, design.delta)
+
+
+class Standing(NamedTuple):
     """Arms by number."""
 
     witnesses: dict[int, int]  # for each dropped arm
@@ -30,27 +53,19 @@ class Board:
     is safe however the rest came to be missing. Otherwise it bets on all that a pair shares.
     """
 
-    def __init__(self, design: RaceDesign, ordered: bool = True) -> None:
+    def __init__(self, design: Design, ordered: bool = True) -> None:
         K, L, N = len(design.arms), len(design.objectives), len(design.items)
-        self.design, self.ordered = design, ordered
+        self.design, self.rules, self.ordered = design, race_rules(design), ordered
         self.scores, self.seen = np.full((K, L, N), np.nan), np.zeros((K, N), bool)
         self.usable = np.zeros(K, np.int64)  # how many of each arm's items may be bet on
         self._claims = np.full((2, K, K), UNTESTED, np.int8)
-        self._verdicts: Verdicts | None = None
+        self._verdicts: Standing | None = None
 
     def check(self, arms: Ints, items: Ints, values: Floats, rows: Any = None) -> None:
         """Raise ValueError if a reward is impossible under the family."""
-        design = self.design
-
-        def where(i: int, j: int) -> str:
-            return (
-                ("" if rows is None else f"row {rows[i]}, ")
-                + f"objective {design.objectives[j]!r} of arm {design.arms[arms[i]]!r} "
-                + f"on item {design.items[items[i]]!r}"
-            )
-
-        design.family.check_rewards(values, where)
-        for j in np.flatnonzero(design.rules.spans == 0).tolist():
+        where = partial(place, self.design, arms, items, rows)
+        self.design.family.check_rewards(values, where)
+        for j in np.flatnonzero(self.rules.spans == 0).tolist():
             known = np.fmax.reduce(self.scores[:, j], axis=1)
             present, first = np.unique(arms, return_index=True)
             known[present] = np.where(np.isnan(known[present]), values[first, j], known[present])
@@ -72,7 +87,7 @@ class Board:
             self.usable[a] = done.sum()
         self._verdicts = None
 
-    def verdicts(self) -> Verdicts:
+    def verdicts(self) -> Standing:
         """What the scores so far certify."""
         if self._verdicts is None:
             self._claims[DROP, self._behind()] = False
@@ -83,8 +98,8 @@ class Board:
                 for k in arms
                 if k not in standing
             }
-            found = Verdicts(witnesses, undecided, running)
-            self._verdicts = found if standing else Verdicts({}, arms, arms, circular=True)
+            found = Standing(witnesses, undecided, running)
+            self._verdicts = found if standing else Standing({}, arms, arms, circular=True)
         return self._verdicts
 
     def _behind(self) -> Any:
@@ -99,7 +114,7 @@ class Board:
     def _holds(self, kind: int, a: int, b: int) -> bool:
         if self._claims[kind, a, b] == UNTESTED:
             test, n = drops if kind == DROP else keeps, int(min(self.usable[a], self.usable[b]))
-            self._claims[kind, a, b] = test(self.scores[a], self.scores[b], n, self.design.rules)
+            self._claims[kind, a, b] = test(self.scores[a], self.scores[b], n, self.rules)
         return bool(self._claims[kind, a, b])
 
 

@@ -1,7 +1,9 @@
-"""What a learner's data settle about each arm, by its index."""
+"""What a learner's running sums settle about each arm."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,27 +13,96 @@ from .._core.evidence.certificates import Certificates, certify
 from .._core.models.intervals import BLOCKED
 from .._core.protocols import Model
 from .._core.survey import weakest_value
-from .._core.types import NOBODY, Flags, Ints
+from .._core.tally import VARIANCE
+from .._core.types import NOBODY, Floats, Ints
 from ..cones import front_of
+from ..steps.your_experiment import covers, stand_ins
 from .design import Design
+from .findings import Verdicts, Weakest, some
+from .forecast import MAX_COMPARISONS, Forecast, forecast
+from .intervals import intervals
 
 
-class Weakest(NamedTuple):
-    """The comparison with the least evidence."""
+@dataclass
+class LearnerFindings:
+    """The `Findings` of a learner, each worked out when first read, so that `done` is cheap."""
 
-    winner: int
-    loser: int
-    row: int
-    progress: float
+    design: Design
+    done: bool
+    pending: Ints
+    memory: Memory
 
+    @property
+    def counts(self) -> Ints:
+        return self.memory.counts.astype(np.int64)
 
-class Verdicts(NamedTuple):
-    """Plain data, so that a status can be pickled, and read by several threads."""
+    @property
+    def means(self) -> Floats:
+        return np.where(self.memory.counts[:, None] > 0, self.memory.means, np.nan)
 
-    front: Ints  #: the answer that the data point to
-    witness: Ints  #: for each arm that is certified dominated; NOBODY for the others
-    optimal: Flags  #: whether each is certified optimal
-    weakest: Weakest | None  #: None while some arm has no observation
+    @property
+    def variances(self) -> Floats:
+        return self.memory.moments[..., VARIANCE]
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return judge(self.design, self.memory, self.done)
+
+    @cached_property
+    def intervals(self) -> tuple[Floats, Floats]:
+        design, memory = self.design, self.memory
+        return intervals(design.family, design.delta, memory.counts, memory.means, self.variances)
+
+    @cached_property
+    def covered(self) -> dict[int, int]:
+        if not self.design.epsilon.any():
+            return {}
+        return self._stand_ins(self.verdicts.dominated, *self.intervals)
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        design = self.design
+        if self.done:
+            return Forecast(0.0, 0.0, 0.0)
+        if self.counts.min() < 2 or design.stopping != "pairwise":
+            return None
+        if len(design.arms) * len(self.verdicts.front) * len(design.cone.W) > MAX_COMPARISONS:
+            return None
+        return forecast(new_evidence(design, self.memory), design.family)
+
+    @property
+    def notes(self) -> list[str]:
+        design, arms, notes = self.design, self.design.arms, []
+        if self.done:
+            gone, means = self.verdicts.dominated | self.covered, self.memory.means
+            seeming = self._stand_ins(gone, means, means) if design.epsilon.any() else {}
+            return [
+                f"{arms[i]!r} seems to cover {arms[k]!r} to within epsilon. More samples of both "
+                "would be needed to take it off the shortlist."
+                for k, i in seeming.items()
+            ]
+        least = design.family.warm_up(len(arms), len(design.objectives), design.delta)
+        if (few := self.counts < least).any():
+            notes.append(f"too few rows for {self._some(few)}: each arm needs at least {least}.")
+        flat = (self.variances <= 0) & (self.counts[:, None] > 1) & np.isinf(self.intervals[0])
+        return notes + [
+            f"objective {design.objectives[j]!r} is constant for {self._some(flat[:, j])}. "
+            "As a Gaussian it can never be certified while that lasts: declare it Exact or "
+            "Bounded (--exact or --range on the command line)."
+            for j in np.flatnonzero(flat.any(axis=0))
+        ]
+
+    def _stand_ins(self, gone: dict[int, int], low: Floats, high: Floats) -> dict[int, int]:
+        """The arms not `gone` that another covers, if the means lie between `low` and `high`."""
+        W, epsilon = self.design.cone.W, self.design.epsilon
+        arms = np.array([arm for arm in range(len(low)) if arm not in gone])
+        ranks = (self.memory.means[arms] @ W.T).argsort(axis=0).argsort(axis=0).sum(axis=1)
+        arms = arms[np.argsort(-ranks, kind="stable")]  # of two that cover each other, the better
+        chosen = arms[stand_ins(covers(low[arms], high[arms], W, epsilon))]
+        return {int(k): int(i) for k, i in sorted(zip(arms, chosen, strict=True)) if k != i}
+
+    def _some(self, chosen: Any) -> str:
+        return some([self.design.arms[arm] for arm in np.flatnonzero(chosen)])
 
 
 def judge(design: Design, memory: Memory, done: bool) -> Verdicts:
@@ -41,7 +112,7 @@ def judge(design: Design, memory: Memory, done: bool) -> Verdicts:
     if not memory.counts.all():
         seen = np.flatnonzero(memory.counts)
         front = seen[front_of(evidence.model.tally.scores[seen], claims.margin)]
-        return Verdicts(front, witness, optimal, None)
+        return Verdicts(front.tolist(), [], {})
     value, claim, progress = weakest_value(evidence), claims.weakest[0], math.nan
     if isinstance(evidence, Certificates):
         certify(evidence, witness, optimal)
@@ -52,8 +123,12 @@ def judge(design: Design, memory: Memory, done: bool) -> Verdicts:
             witness[k] = _likeliest_witness(evidence.model, np.flatnonzero(optimal), k)
     pair = int(claim["arm"]), int(claim["rival"])
     winner, loser = pair if claims.on_front[claim["arm"]] else pair[::-1]
-    weakest = Weakest(winner, loser, int(claim["row"]), progress)
-    return Verdicts(np.flatnonzero(claims.on_front), witness, optimal, weakest)
+    return Verdicts(
+        front=np.flatnonzero(claims.on_front).tolist(),
+        optimal=np.flatnonzero(optimal).tolist(),
+        dominated={k: i for k, i in enumerate(witness.tolist()) if i != NOBODY},
+        weakest=None if done else Weakest(winner, loser, int(claim["row"]), progress),
+    )
 
 
 def _likeliest_witness(model: Model, front: Ints, k: int) -> int:

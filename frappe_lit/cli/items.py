@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from .._io.tables import Observations
-from .._verdicts.race_status import RaceStatus, some
+from .._verdicts.findings import some
 from ..cones import Cone
 from ..race import Race
+from ..status import Status
 
 
 def assess(
@@ -18,7 +19,7 @@ def assess(
     epsilon: list[float],
     wanted: int | None,
     benchmark: bool,
-) -> tuple[RaceStatus, list[tuple[str, str]], list[str]]:
+) -> tuple[Status, list[tuple[str, str]], list[str]]:
     """The status, the pairs (arm, item) to run next, and what to know before trusting them.
 
     The file's items are the whole list. On a benchmark they are bet on in the race's own order,

@@ -7,9 +7,9 @@ from importlib import resources
 import numpy as np
 import pandas as pd
 import pytest
-from frappe_lit.racing import race as module
 
 import frappe_lit as fl
+from frappe_lit import race as module
 
 UNIT = fl.Bounded(0, 1)
 
@@ -181,7 +181,7 @@ def test_the_reports_and_their_intervals(question):
         ((["b", "a"], [1, 1], [[1, 1], [2, 1]]), "objective 'x' of arm 'a' on item 1 is 2"),
         ((["b", "a"], [1, 1], [[1, 1], [1, 5]]), "declared exact, but is 5.0 here and 1.0"),
         ((["b", "b"], [1, 2], [[1, 1], [1, 5]]), "declared exact, but is 5.0 here and 1.0"),
-        ((["b", "b"], [1], [[1, 1], [1, 1]]), "2 arms, 1 items and 2 rewards"),
+        ((["b", "b"], [1], [[1, 1], [1, 1]]), "2 arms, but 1 items"),
         ((["b"], 1, [[1, 1]]), "needs a list of items"),
         (("b", 1, [1, np.nan]), "must be finite"),
         (("b", 1, [1]), "1 entries, but there are 2"),

@@ -6,7 +6,7 @@ from typing import Any
 
 def as_json(status: Any) -> dict[str, Any]:
     """The findings as plain data. What is infinite or unknown is None."""
-    blocking, forecast, names = status.blocking, status.forecast, status._design.objectives
+    blocking, forecast, names = status.blocking, status.forecast, status.objectives
     return {
         "done": status.done,
         "samples": status.samples,

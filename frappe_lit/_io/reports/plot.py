@@ -31,13 +31,13 @@ class Scale(NamedTuple):
     sign: int = 0  # 1 if higher is better, -1 if lower is, 0 if the cone does not say
 
 
-def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
+def as_figure(status: Any, log: Any = ()) -> Figure:
     """The means and intervals of `status.table()`. The objectives in `log` get a log axis."""
-    design, table = status._design, status.table()
-    answer = [design.arms.index(arm) for arm in status.pareto_set]
-    scales, K = _scales(design, table, log), len(table)
+    table = status.table()
+    answer = [status.arms.index(arm) for arm in status.pareto_set]
+    scales, K = _scales(status, table, log), len(table)
     verdicts, best = table["verdict"].to_numpy(), np.isin(range(K), answer)
-    names = [short(arm) for arm in design.arms] if K <= MAX_LABELS else []
+    names = [short(arm) for arm in status.arms] if K <= MAX_LABELS else []
     longest = max(map(len, names), default=0)
     # A plane has room for a few short names. Otherwise it has numbers, and the lines are its key.
     plane = len(scales) == 2
@@ -53,7 +53,7 @@ def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
     if plane:
         front = parts[0].add_subplot()
         _draw(front, scales[0], scales[1], verdicts, best)
-        _draw_front(front, scales[0], scales[1], design.cone.W)
+        _draw_front(front, scales[0], scales[1], status.cone.W)
         names = [f"{name}  {tag}" for name, tag in zip(names, tags, strict=False)]
     for j, scale in enumerate(scales * lines):
         ax = parts[-1].add_subplot(rows, columns, j + 1)
@@ -62,21 +62,32 @@ def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
         ax.set_yticks(range(len(names)), names, size=9, **PLAIN)
         ax.tick_params(labelleft=j % columns == 0)
         ax.grid(axis="y", color=LIGHT_GREY)
+    caption = _caption(status, table)
     _explain(figure, verdicts, "Pareto set" if status.done else "best guess", caption)
     if plane and names:
         label_points(front, tags, np.c_[scales[0].values[0], scales[1].values[0]], best)
     return figure
 
 
-def _scales(design: Any, table: Any, log: Any) -> list[Scale]:
+def _caption(status: Any, table: Any) -> str:
+    if status.question == "benchmark":
+        return "Bars: what the items not yet run could change. Verdicts use paired differences."
+    if status.question == "population":
+        return "Bars: each arm on its own. Verdicts use paired differences."
+    lows = table.loc[table["count"] > 0, [f"low {name}" for name in status.objectives]]
+    dotted = " Dotted: no bound yet." * bool(np.isinf(lows.to_numpy()).any())
+    return f"Bars all hold, at all times, with probability {1 - status.delta:.10g}.{dotted}"
+
+
+def _scales(status: Any, table: Any, log: Any) -> list[Scale]:
     logged = [log] if isinstance(log, str) or not np.iterable(log) else list(log)
     for name in logged:
-        if isinstance(name, bool) or name not in design.objectives:
-            raise ValueError(f"log must name some of {list(design.objectives)}, not {name!r}")
+        if isinstance(name, bool) or name not in status.objectives:
+            raise ValueError(f"log must name some of {list(status.objectives)}, not {name!r}")
         if (table[f"mean {name}"] <= 0).any():
             raise ValueError(f"objective {name!r} has a mean of 0 or less, so it has no log axis")
     scales = []
-    for name, weights in zip(design.objectives, design.cone.W.T, strict=True):
+    for name, weights in zip(status.objectives, status.cone.W.T, strict=True):
         sign = int(weights.max() > 0) - int(weights.min() < 0)
         label = textwrap.fill(printable(name), 26) if isinstance(name, str) else f"objective {name}"
         label += {1: "\n(higher is better)", -1: "\n(lower is better)", 0: ""}[sign]

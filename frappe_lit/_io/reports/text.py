@@ -5,8 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ..._verdicts.forecast import Forecast
-
 WORDS = ["arm", "verdict", "witness", "covered by"]  # the columns that are not numbers
 
 
@@ -51,7 +49,7 @@ def cells(status: Any) -> pd.DataFrame:
     columns = [table[name].map(lambda x: "" if x is None else printable(x)) for name in words]
     columns += [table[name].map("{:,}".format) for name in counts]
     header = words + counts
-    for name in status._design.objectives:
+    for name in status.objectives:
         mean, low, high = (table[f"{part} {name}"] for part in ("mean", "low", "high"))
         columns += [mean.map("{:.5g}".format).where(mean.notna(), ""), map(_interval, low, high)]
         header += [printable(f"mean {name}"), "interval"]
@@ -84,7 +82,7 @@ def _prospects(status: Any) -> list[str]:
     return lines
 
 
-def _outlook(forecast: Forecast) -> str:
+def _outlook(forecast: Any) -> str:
     low, median, high = (f"{float(f'{value:.2g}'):,.0f}" for value in forecast)
     if forecast.low == math.inf:
         return "no end in sight."

@@ -1,0 +1,57 @@
+"""Read what a user tells a learner or a race, or returns to `identify`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._verdicts.design import Design
+from ..steps.preferences import Floats
+from .checks import Ints, as_floats, check_objective_limit
+
+
+def read_rewards(
+    design: Design, reward: Any, count: int | None, what: str = "reward"
+) -> tuple[Design, Floats]:
+    """A row of numbers for each of `count` results, or for a single one if `count` is None.
+
+    The design comes back too, since an open one learns here how many objectives it has.
+    """
+    many, names = count is not None, () if design.open else design.objectives
+    if many and isinstance(reward, Sequence):
+        reward = [_in_order(row, names, what) for row in reward]
+    values = as_floats(_in_order(reward, names, what), what, [1, 2] if many else [0, 1])
+    if many and len(values) != count:
+        raise ValueError(f"there are {count} arms, but {len(values)} rewards")
+    if values.ndim == 1 + many:
+        check_objective_limit(what, values.shape)
+    values = values.reshape(count or 1, -1)
+    if design.open:
+        return design.closed(values.shape[1]), values
+    if (L := values.shape[1]) != len(names):
+        raise ValueError(f"{what} has {L} entries, but there are {len(names)} objectives")
+    return design, values
+
+
+def is_labelled(reward: Any, names: Sequence[Any]) -> bool:
+    """Is it read by its keys? A series or a data frame is, if these names are not just numbers."""
+    named = hasattr(reward, "keys") and any(isinstance(name, str) for name in names)
+    return named or isinstance(reward, Mapping)
+
+
+def _in_order(reward: Any, names: tuple[Any, ...], what: str) -> Any:
+    """Labelled rewards, in the order of the objectives' names."""
+    if not is_labelled(reward, names):
+        return reward
+    if not names:
+        raise ValueError(f"{what} is a mapping, but the objectives have no names: give objectives")
+    if missing := [name for name in names if name not in reward]:
+        raise ValueError(f"{what} lacks {missing}; the objectives are {list(names)}")
+    return np.transpose([reward[name] for name in names])
+
+
+def place(design: Design, arms: Ints, items: Ints | None, rows: Any, i: int, j: int) -> str:
+    """Where entry j of result i is, for an error. `rows` numbers the results, if they are many."""
+    row = "" if rows is None else f"row {rows[i]}, "
+    item = "" if items is None else f" on item {design.items[items[i]]!r}"
+    return f"{row}objective {design.objectives[j]!r} of arm {design.arms[arms[i]]!r}{item}"

@@ -1,0 +1,1 @@
+"""Pickles of earlier releases: where their classes went, and how their contents are read now."""

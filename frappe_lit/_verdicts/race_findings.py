@@ -1,0 +1,87 @@
+"""What a race's board settles about each arm, and what stands in the way."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..steps.preferences import Floats, pareto_front
+from ..steps.your_experiment import bounded_radius, student_radius
+from .board import Board
+from .findings import Findings, Ints, Verdicts, some
+
+
+def race_findings(board: Board, pending: Ints) -> Findings:
+    """A snapshot, which later scores do not change."""
+    found, arms, counts = board.verdicts(), range(board.rules.K), board.seen.sum(axis=1)
+    means, low, high = np.stack([_estimate(board, a) for a in arms], axis=1)
+    standing = [a for a in arms if a not in found.witnesses]
+    optimal = [a for a in standing if a not in found.undecided]
+    tried = [a for a in standing if counts[a]]
+    front = {tried[a] for a in pareto_front(means[tried] @ board.rules.W.T)}
+    verdicts = Verdicts(sorted(front.union(optimal)), optimal, found.witnesses)
+    notes = [_question(board), *(_obstacles(board) if found.undecided else [])]
+    return Findings(not found.undecided, counts, pending, means, (low, high), verdicts, notes)
+
+
+def _estimate(board: Board, arm: int) -> Floats:
+    """(3, L) an arm's means, and the ends of their intervals."""
+    design, x = board.design, board.scores[arm][:, board.seen[arm]]
+    (low, high), (K, N, _, spans, _, delta), n = design.ranges, board.rules, board.usable[arm]
+    if x.size == 0:
+        return np.array([np.nan * spans, *np.where(spans > 0, [low, high], [[-np.inf], [np.inf]])])
+    offsets = x - x[:, :1]  # a constant then has exactly its own mean, and no variance
+    mean, part = x[:, 0] + offsets.mean(axis=1), x.shape[1] / N
+    ends = np.where((spans > 0) & (part < 1), [low, high], mean)
+    ends = mean + (1 - part) * (ends - mean)
+    level = math.log(K * len(spans) / delta)
+    for j in np.flatnonzero((spans > 0) & math.isinf(N) & (n > 0)):
+        centre, variance = x[j, :n].mean(), offsets[j, :n].var()
+        if math.isinf(spans[j]):
+            radius = student_radius(n, variance, level)
+        else:
+            radius = spans[j] * bounded_radius(n, variance / spans[j] ** 2, level)
+        ends[:, j] = np.clip([centre - radius, centre + radius], low[j], high[j])
+    return np.array([mean, np.minimum(ends[0], mean), np.maximum(ends[1], mean)])
+
+
+def _question(board: Board) -> str:
+    N = len(board.design.items)
+    if board.design.question == "benchmark":
+        return (
+            f"the question is which arms are best on this benchmark of {N:,} items, and no others."
+        )
+    return f"the question is which arms are best on the population that the {N:,} items came from."
+
+
+def _obstacles(board: Board) -> Iterator[str]:
+    design, found = board.design, board.verdicts()
+    running, unbounded = np.array(found.running), np.flatnonzero(np.isinf(board.rules.spans))
+    if found.circular:
+        yield (
+            "every arm seems dominated by another, so none is dropped. Check that the scores "
+            "have no say in which items an arm lacks."
+        )
+    if (late := running[board.usable[running] < board.seen[running].sum(axis=1)]).size:
+        yield (
+            f"some scores of {some([design.arms[a] for a in late])} cannot be bet on until the "
+            "earlier items of the race's order have theirs."
+        )
+    for j in unbounded:
+        name, x = design.objectives[j], board.scores[running, j]
+        flat = np.fmax.reduce(x, axis=1) == np.fmin.reduce(x, axis=1)
+        if design.question == "benchmark":
+            yield (
+                f"objective {name!r} has no range, so one more item could overturn any lead in it. "
+                "To stop early, declare it Bounded or Exact (--range or --exact)."
+            )
+        elif (flat & (board.usable[running] > 1)).sum() > 1:
+            yield (
+                f"objective {name!r} is constant for some arms, and as a Gaussian cannot part "
+                "them. Declare it Exact or Bounded (--exact or --range)."
+            )
+    if board.seen[running].all():
+        yield (
+            f"the items have run out. Draw new ones, and run each on "
+            f"{some([design.arms[a] for a in running], 30)}. If arms may tie, set epsilon."
+        )
