@@ -21,5 +21,5 @@ borrow(
     verify.log_wealth,
     verify.progress,
     your_experiment.student_radius,
-    your_experiment.bounded_radius,
+    your_experiment.bounded_low,
 )

@@ -10,7 +10,7 @@ from ..families.exponential import ExponentialFamily
 from ..families.unknown import Exact, UnknownVariance
 from ..steps.preferences import Floats
 from ..steps.stopping import RHO, mixture_penalty, shrunk_count
-from ..steps.your_experiment import bounded_radius, student_radius
+from ..steps.your_experiment import bounded_interval, interval_level, student_radius
 
 
 def intervals(
@@ -20,7 +20,8 @@ def intervals(
 
     They stay inside a declared range. An arm with no observation gets the whole of it.
     """
-    (arms, L), level = means.shape, math.log(means.size) - math.log(delta)
+    arms, L = means.shape
+    level = interval_level(arms, L, delta)
     if isinstance(family, KnownFamily):
         variances = np.diagonal(family.covariances(arms, L), axis1=1, axis2=2)
     ends = np.empty((arms, L, 2))
@@ -32,20 +33,26 @@ def intervals(
             if isinstance(family, ExponentialFamily):
                 ends[a, j] = [_edge(family, n, mean, level, end) for end in support]
             else:
-                radius = _radius(part, n, float(variances[a, j]), level)
-                ends[a, j] = max(mean - radius, support[0]), min(mean + radius, support[1])
+                ends[a, j] = interval(part, n, mean, float(variances[a, j]), level)
     return ends[..., 0], ends[..., 1]
 
 
-def _radius(part: Any, n: float, variance: float, level: float) -> float:
-    if isinstance(part, Exact):
-        return 0.0
-    if isinstance(part, UnknownVariance):
-        return student_radius(n, variance, level)
-    if hasattr(part, "high"):
+def interval(
+    part: Any, n: float, mean: float, variance: float, level: float
+) -> tuple[float, float]:
+    """The interval for one mean, from the family of its objective."""
+    if math.isfinite(getattr(part, "high", math.inf)):
         span = part.high - part.low
-        return span * bounded_radius(n, variance / span**2, level)
-    return math.sqrt(2 * variance * (level + mixture_penalty(n, RHO)) / shrunk_count(n, RHO))
+        scaled = min(max((mean - part.low) / span, 0.0), 1.0)
+        low, high = bounded_interval(n, scaled, variance / span / span, level)
+        return part.low + span * low, part.high - span * (1 - high)
+    if isinstance(part, Exact):
+        radius = 0.0
+    elif isinstance(part, UnknownVariance):
+        radius = student_radius(n, variance, level)
+    else:
+        radius = math.sqrt(2 * variance * (level + mixture_penalty(n, RHO)) / shrunk_count(n, RHO))
+    return mean - radius, mean + radius
 
 
 def _edge(family: ExponentialFamily, n: float, mean: float, level: float, end: float) -> float:

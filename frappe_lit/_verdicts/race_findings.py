@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..steps.preferences import Floats, pareto_front
-from ..steps.your_experiment import bounded_radius, student_radius
+from ..steps.your_experiment import bounded_interval, interval_level, student_radius
 from .board import Board
 from .findings import Findings, Ints, Verdicts, some
 
@@ -34,14 +34,14 @@ def _estimate(board: Board, arm: int) -> Floats:
     mean, part = x[:, 0] + offsets.mean(axis=1), x.shape[1] / N
     ends = np.where((spans > 0) & (part < 1), [low, high], mean)
     ends = mean + (1 - part) * (ends - mean)
-    level = math.log(K * len(spans) / delta)
+    level = interval_level(K, len(spans), delta)
     for j in np.flatnonzero((spans > 0) & math.isinf(N) & (n > 0)):
         centre, variance = x[j, :n].mean(), offsets[j, :n].var()
         if math.isinf(spans[j]):
-            radius = student_radius(n, variance, level)
+            ends[:, j] = centre + np.array([-1, 1]) * student_radius(n, variance, level)
         else:
-            radius = spans[j] * bounded_radius(n, variance / spans[j] ** 2, level)
-        ends[:, j] = np.clip([centre - radius, centre + radius], low[j], high[j])
+            scaled = (centre - low[j]) / spans[j], variance / spans[j] ** 2
+            ends[:, j] = low[j] + spans[j] * np.array(bounded_interval(n, *scaled, level))
     return np.array([mean, np.minimum(ends[0], mean), np.maximum(ends[1], mean)])
 
 

@@ -10,7 +10,7 @@ from .._core.models.intervals import IntervalModel
 from .._core.tally import Tally
 from .._core.types import Floats, Ints
 from .._io.checks import as_floats
-from ..steps.your_experiment import student_radius
+from ..steps.your_experiment import interval_level, student_radius
 from .base import Family
 from .bernoulli import Bernoulli
 
@@ -24,12 +24,11 @@ class IntervalFamily(Family):
         return np.full(objectives, self.span)
 
     def proven_model(self, tally: Tally, delta: float) -> IntervalModel:
-        level, spans = math.log(tally.means.size) - math.log(delta), self.spans(tally.W.shape[1])
-        (noise, reach), flat = (
-            np.zeros((2, *tally.scores.shape)),
-            np.zeros(tally.scores.shape, bool),
-        )
-        return IntervalModel(tally, noise, True, spans, level, reach, flat)
+        arms, L = tally.means.shape
+        floors = np.array([getattr(p, "low", 0.0) for p in getattr(self, "parts", [self] * L)])
+        noise, below, above = np.zeros((3, *tally.scores.shape))
+        level, flat = interval_level(arms, L, delta), np.zeros(tally.scores.shape, bool)
+        return IntervalModel(tally, noise, True, self.spans(L), floors, level, below, above, flat)
 
     def check_history(
         self, tally: Tally, arms: Ints, rewards: Floats, where: Callable[[int, int], str]
@@ -46,7 +45,7 @@ class IntervalFamily(Family):
     def warm_up(self, arms: int, objectives: int, delta: float) -> int:
         if not np.isinf(self.spans(objectives)).any():
             return 2
-        n, level = 2, math.log(arms * objectives) - math.log(delta)
+        n, level = 2, interval_level(arms, objectives, delta)
         while student_radius(n, 1.0, level) == math.inf:
             n += 1
         return n

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frappe_lit.steps.preferences import Floats, dominates
-from frappe_lit.steps.stopping import DROP_SHARE
-from frappe_lit.steps.your_experiment import student_radius
+from frappe_lit.steps.stopping import keep_level, plain_drop_level
+from frappe_lit.steps.your_experiment import Limit, student_radius
 
 STAKES = 0.95 * 0.6 ** np.arange(8)
 PURSES = 1 / np.arange(1, 9) / sum(1 / np.arange(1, 9))  # each gambler's part of the coin
@@ -85,14 +85,14 @@ def paired(A: Floats, B: Floats, rules: Rules) -> tuple[Floats, Floats, Any]:
 def drops(A: Floats, B: Floats, n: int, rules: Rules) -> bool:
     """Is A certified to dominate B?"""
     D, gap, known = paired(A, B, rules)
-    eta = DROP_SHARE * rules.delta / (rules.K * (rules.K - 1))
+    eta = math.exp(-plain_drop_level(rules.K, rules.delta))
     return dominates(gap, 0 * gap) and all(exceeds(D, n, w, 0, eta, rules) for w in rules.W[~known])
 
 
 def keeps(A: Floats, B: Floats, n: int, rules: Rules) -> bool:
     """Is A certified to come within the slack of B on some row, or known to equal it?"""
     D, gap, known = paired(A, B, rules)
-    eta = (1 - DROP_SHARE) * rules.delta / ((rules.K - 1) * len(gap))
+    eta = math.exp(-keep_level(rules.K, len(gap), rules.delta))
     if D.size == 0 or (known.all() and not gap.any()):
         return D.size > 0
     return any(
@@ -110,3 +110,39 @@ def verdicts(K: int, drop: Claim, keep: Claim) -> tuple[list[int], list[int], li
     undecided = [i for i in standing if not all(keep(i, j) for j in standing if j != i)]
     running = [j for j in standing if j in undecided or not all(keep(i, j) for i in undecided)]
     return standing, undecided, running
+
+
+def bound_level(arms: int, rows: int, limits: int, delta: float) -> float:
+    """log(1/eta) for a bound on each lead, and two on each arm's room under each limit."""
+    return math.log(max(arms * (arms - 1) * rows + 2 * arms * limits, 1)) - math.log(delta)
+
+
+def paired_leads(A: Floats, B: Floats, n: int, level: float, rules: Rules) -> Floats:
+    """On each row, the least that A can lead B by. Only two bounds matter, so we try those."""
+    D, gap, known = paired(A, B, rules)
+    lead = np.where(known, gap, -np.inf)
+    for f in np.flatnonzero(~known & (gap + rules.slack > 0) & (D.size > 0)):
+        for mean in 0.0, -rules.slack[f]:
+            if exceeds(D, n, rules.W[f], mean, math.exp(-level), rules):
+                lead[f] = np.nextafter(mean, np.inf)  # it leads by strictly more than this
+                break
+    return lead
+
+
+def paired_room(
+    X: Floats, a: int, n: int, limit: Limit, tolerance: float, level: float, rules: Rules
+) -> tuple[float, float]:
+    """The least and the most room that arm a can have: race it against the limit's line.
+
+    A line that is a plain number must lie in the objective's range.
+    """
+    j, sign, bound, control = limit
+    if a == control:
+        return -sign * bound, -sign * bound
+    A, span = X[a, [j]], rules.spans[[j]]
+    if control is None:
+        line = np.full_like(A, bound)
+    else:
+        line, span = X[control, [j]] + bound, np.where(span > 0, span + abs(bound), 0)
+    rules = rules._replace(W=np.array([[sign]]), spans=span, slack=np.array([tolerance]))
+    return paired_leads(A, line, n, level, rules)[0], -paired_leads(line, A, n, level, rules)[0]

@@ -3,12 +3,20 @@
 Copied from chapters/11_your_experiment.ipynb by `make steps`. Edit it there.
 """
 
+import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from frappe_lit.steps.preferences import Floats
+
+
+def interval_level(arms: int, objectives: int, delta: float) -> float:
+    """log(1/eta) for each mean's interval, so that together they risk delta."""
+    return math.log(arms * objectives) - math.log(delta)
+
 
 T_RHO = 10.0  # the prior precision of the t mixture
 
@@ -43,6 +51,27 @@ def bounded_radius(n: float, variance: float, level: float) -> float:
     return radius
 
 
+ODDS = (12.0, 1.5, *(0.508 / 2**k for k in range(12)))  # tuned: any fixed list is valid
+
+
+def bounded_low(n: float, mean: float, variance: float, level: float) -> float:
+    """The lower end of an interval that ever misses a mean in [0, 1] w.p. exp(-level)."""
+    if mean <= 0:
+        return 0.0
+    prize = mean + max(variance, 0.0) / mean  # a coin with this mean and variance gives 0 or this
+    needed = (level + math.log(2 * len(ODDS))) / n
+    low = 0.0
+    for odds in ODDS:
+        growth = mean / prize * math.log1p(odds * prize)
+        low = max(low, math.expm1(growth - needed) / odds)
+    return low
+
+
+def bounded_interval(n: float, mean: float, variance: float, level: float) -> tuple[float, float]:
+    """Both ends. The upper one comes from betting on 1 - X."""
+    return bounded_low(n, mean, variance, level), 1 - bounded_low(n, 1 - mean, variance, level)
+
+
 def covers(low: Floats, high: Floats, W: Floats, epsilon: Floats) -> NDArray[np.bool_]:
     """[i, k]: is i within the slack of k on every row, for all means in the intervals?"""
     cover = np.ones((len(low), len(low)), bool)
@@ -61,3 +90,77 @@ def stand_ins(cover: NDArray[np.bool_]) -> list[int]:
         if stand_in[i] < 0:
             stand_in[cover[i] & (stand_in < 0)] = i
     return stand_in.tolist()
+
+
+def least_leads(low: Floats, high: Floats, W: Floats) -> Floats:
+    """[i, k, f]: the least that i can lead k by on row f, for all means in the intervals."""
+    worst = np.select([W > 0, W < 0], [low[:, None], high[:, None]])  # [arm, row, objective]
+    best = np.select([W > 0, W < 0], [high[:, None], low[:, None]])
+    return (W * worst).sum(axis=2)[:, None] - (W * best).sum(axis=2)
+
+
+class Limit(NamedTuple):
+    """A guardrail: one objective's mean must be at least, or at most, some line."""
+
+    objective: int
+    sign: int  # 1 for "at least", -1 for "at most"
+    bound: float  # the line; with a control, how far the line is above the control's mean
+    control: int | None = None
+
+
+def room(low: Floats, high: Floats, limit: Limit) -> Floats:
+    """[end, a]: the least and the most by which arm a can be on the right side of the line."""
+    j, sign, bound, control = limit
+    ends = np.array([low[:, j], high[:, j]])
+    if control is not None:
+        ends = ends - ends[::-1, [control]]
+        ends[:, control] = 0  # the control equals itself, whatever its mean
+    on_the_line = np.abs(ends - bound) <= 1e-12 * abs(bound)  # but for rounding
+    return np.sort(sign * np.where(on_the_line, 0, ends - bound), axis=0)
+
+
+def best_first(Y: Floats, slack: Floats) -> list[int]:
+    """The arms by total score, in units of the slack. Rows with no slack come before the rest."""
+    tolerant = slack > 0
+    strict_total, total = Y[:, ~tolerant].sum(axis=1), Y[:, tolerant] @ (1 / slack[tolerant])
+    return np.lexsort((-total, -strict_total)).tolist()
+
+
+Flags = NDArray[np.bool_]
+
+
+class Decision(NamedTuple):
+    """What the certificates settle. An arm that breaks a limit has no part in it."""
+
+    witness: NDArray[np.int64]  # a feasible arm that dominates each arm, or -1
+    stand_in: NDArray[np.int64]  # an arm of the list that covers each arm, or -1
+    listed: Flags  # neither broken, dominated nor covered
+    undecided: Flags  # listed, but perhaps not for long: we may stop when there are none
+    running: Flags  # whose pulls could change that
+
+
+def decide(
+    lead: Floats, slack: Floats, meets: Flags, breaks: Flags, order: list[int] | None = None
+) -> Decision:
+    """Verdicts from least leads, and from who is certified to meet all limits or to break one.
+
+    The goal is the Pareto set of the feasible arms; or, given an `order`, a shortlist of them.
+    """
+    feasible, others = meets & ~breaks, ~np.eye(len(lead), dtype=bool)
+    no_worse, beats = (lead >= 0).all(axis=2), (lead > 0).any(axis=2)
+    drops = no_worse & beats & feasible[:, None] & ~breaks
+    witness = np.where(drops.any(axis=0), drops.argmax(axis=0), -1)
+    listed, stand_in = ~breaks & (witness < 0), np.full(len(lead), -1)
+    if order is None:
+        replaces, kept = no_worse & beats, no_worse | (lead + slack > 0).any(axis=2)
+    else:
+        replaces, kept = (lead + slack >= 0).all(axis=2), beats
+        for i, k in itertools.combinations(order, 2):  # i comes before k
+            if listed[i] and listed[k] and feasible[i] and replaces[i, k]:
+                listed[k], stand_in[k] = False, i
+    unsure = listed & ~feasible
+    open_pairs = listed[:, None] & listed & others & ~kept
+    undecided = unsure | open_pairs.any(axis=1)
+    open_pairs &= ~(replaces & unsure[:, None]).T  # wait, if the rival need only meet its limits
+    running = unsure | open_pairs.any(axis=0) | open_pairs.any(axis=1)
+    return Decision(witness, stand_in, listed, undecided, running)

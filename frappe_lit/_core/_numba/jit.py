@@ -47,7 +47,7 @@ def borrow(*functions: Any) -> None:
     """Let compiled code call these functions of the chapters, as they stand."""
     for function in functions:
         used = [function.__globals__.get(name) for name in function.__code__.co_names]
-        constants = [value for value in used if isinstance(value, int | float)]
+        constants = [value for value in used if isinstance(value, int | float | tuple)]
         cache.BORROWED.append(f"{inspect.getsource(function)}{constants}")
         inlined(function)
 

@@ -6,7 +6,7 @@ dependence between objectives and however the arms are chosen.
 
 import math
 
-from ...steps.your_experiment import bounded_radius, student_radius
+from ...steps.your_experiment import bounded_low, student_radius
 from .._numba import Bundle
 from ..tally import VARIANCE, Tally
 from ..types import Flags, Floats, Lead
@@ -25,37 +25,44 @@ class IntervalModel(Bundle):
     noise: Floats
     same_threshold: bool
     spans: Floats  # (L,) the length of an objective's range: inf if Gaussian, 0 if exact
-    level: float  # log(K L / delta)
-    reach: Floats  # (K, m) half the width of each score's interval
+    floors: Floats  # (L,) where a bounded objective's range starts
+    level: float  # of each interval
+    below: Floats  # (K, m) how far each score's interval reaches down,
+    above: Floats  # (K, m) and up
     flat: Flags  # (K, m) true if the score involves a Gaussian objective that has never varied
 
     def refresh(self, arm: int) -> None:
         W, n = self.tally.W, self.tally.counts[arm]
         for f in range(W.shape[0]):
-            self.reach[arm, f], self.noise[arm, f], self.flat[arm, f] = 0.0, 0.0, False
+            self.below[arm, f] = self.above[arm, f] = self.noise[arm, f] = 0.0
+            self.flat[arm, f] = False
         for j in range(W.shape[1]):
             span, variance = self.spans[j], max(self.tally.moments[arm, j, VARIANCE], 0.0)
-            radius, flat = 0.0, span == math.inf and variance == 0 and n > 1
+            down, up, flat = 0.0, 0.0, span == math.inf and variance == 0 and n > 1
             if span == math.inf and not flat:
-                radius = student_radius(n, variance, self.level)
+                down = up = student_radius(n, variance, self.level)
             elif 0 < span < math.inf:
-                radius = span * min(bounded_radius(n, variance / (span * span), self.level), 1.0)
+                mean = min(max((self.tally.means[arm, j] - self.floors[j]) / span, 0.0), 1.0)
+                scaled = variance / span / span
+                down = span * (mean - bounded_low(n, mean, scaled, self.level))
+                up = span * (1 - mean - bounded_low(n, 1 - mean, scaled, self.level))
             for f in range(W.shape[0]):
                 if W[f, j] != 0:
-                    self.reach[arm, f] += abs(W[f, j]) * radius
+                    self.below[arm, f] += abs(W[f, j]) * (down if W[f, j] > 0 else up)
+                    self.above[arm, f] += abs(W[f, j]) * (up if W[f, j] > 0 else down)
                     self.noise[arm, f] += W[f, j] ** 2 * variance
                     self.flat[arm, f] |= flat
 
     def lead(self, a: int, b: int, f: int, slack: float) -> Lead:
-        """The squared gap over the squared sum of the radii: above 1 the intervals part."""
+        """The squared gap over the square of what the intervals could take: above 1 they part."""
         gap = self.tally.scores[a, f] - self.tally.scores[b, f] + slack
-        reach, flats = self.reach[a, f] + self.reach[b, f], self.flat[a, f] + 1.0 * self.flat[b, f]
+        reach, flats = self.below[a, f] + self.above[b, f], self.flat[a, f] + 1.0 * self.flat[b, f]
         if gap <= 0 or reach == math.inf:
             return Lead(0.0, f, 0.5)
         value = (gap / reach) ** 2 if reach > 0 else math.inf
         if flats > 0 and value > BLOCKED:
             return Lead(BLOCKED, f, self.flat[a, f] / flats)
-        return Lead(value, f, self.reach[a, f] / reach if reach > 0 else 0.5)
+        return Lead(value, f, self.below[a, f] / reach if reach > 0 else 0.5)
 
     def weakest_lead(self, a: int, b: int) -> Lead:
         return least_of_rows(self, a, b)
