@@ -12,7 +12,7 @@ from ._io.checks import as_floats, as_names, check_arm_limit, check_objective_li
 from .cones import Cone, as_cone, pareto_set
 from .families.base import Family, KnownFamily
 from .families.gaussian import Gaussian
-from .families.unknown import as_family
+from .families.interval import as_family
 
 
 class Instance:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ._core.claims import note_change
-from ._core.drive.evidence import Memory, remember
-from ._core.drive.strategies import RULES, Run, new_evidence
+from ._core.drive.build import Memory, remember
+from ._core.drive.strategies import STOPPING, new_evidence
 from ._core.game import empty_game
 from ._core.interrupts import deferred_interrupt, listen
 from ._core.loop import absorb, may_stop, plan
@@ -66,7 +66,7 @@ class Learner:
         epsilon: Any = 0.0,
         stopping: str = "pairwise",
     ) -> None:
-        live = [name for name, rule in RULES.items() if rule.live]
+        live = [name for name, rule in STOPPING.items() if rule.live]
         stopping = as_choice(stopping, "stopping", live)
         self.arms = names_or_count(arms, "arms", MAX_ARMS)
         self._pending, self._owed = np.zeros(len(self.arms), np.int64), np.zeros(len(self.arms))
@@ -197,7 +197,7 @@ class Learner:
 
     def _start(self, design: Design, memory: Memory | None = None) -> None:
         self._evidence, self._design = new_evidence(design, memory), design
-        self._rule = RULES[design.stopping].rule(Run(design, self._evidence))
+        self._rule = STOPPING[design.stopping].rule(design, self._evidence, None)
         self._sampler = FrankWolfe(self._owed, empty_game(len(self.arms)))
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 
@@ -210,7 +210,7 @@ class Learner:
             self._start(design)
         absorb(self._evidence, arms, values)
         self._pending -= np.minimum(self._pending, np.bincount(arms, minlength=len(self.arms)))
-        if RULES[design.stopping].sequential:
+        if STOPPING[design.stopping].sequential:
             self._done()
 
     def __getstate__(self) -> dict[str, Any]:

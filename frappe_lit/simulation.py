@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from ._core.drive.run import Outcome, Simulation, Trace, play
-from ._core.drive.strategies import RULES, SAMPLERS, Chooser
+from ._core.drive.play import Chooser, Outcome, Simulation, Trace, play
+from ._core.drive.strategies import SAMPLERS, STOPPING
 from ._core.types import Floats, Ints
 from ._io.checks import as_choice, as_count, as_delta, as_epsilon
 from ._verdicts.design import Design
 from .cones import to_scores
-from .families.unknown import as_family
+from .families.interval import as_family
 from .instances import Instance, as_instance
 
 
@@ -83,7 +83,7 @@ def simulate(
     if sorted([*marks, budget]) != [*marks, budget]:
         raise ValueError("checkpoints must be ascending, and at most max_samples")
     family = instance.family if assume is None else as_family(assume)
-    settings = as_delta(delta), as_epsilon(epsilon, L), as_choice(stopping, "stopping", RULES)
+    settings = as_delta(delta), as_epsilon(epsilon, L), as_choice(stopping, "stopping", STOPPING)
     design = Design(instance.arms, instance.objectives, family, instance.cone, *settings, reading)
     sampler = sampler if callable(sampler) else as_choice(sampler, "sampler", SAMPLERS)
     rehearsal = min(budget, len(instance.means) + isinstance(sampler, str))

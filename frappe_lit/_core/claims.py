@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ._numba import Bundle, inlined
+from .jit import Bundle, inlined
 from .types import Flags, Floats, Ints, Lead, Record, Records
 
 # A claim's value is a lower bound until it is SETTLED.

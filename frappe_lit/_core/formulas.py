@@ -1,7 +1,7 @@
 """The chapters' scalar formulas, which the core compiles as they stand."""
 
 from ..steps import frank_wolfe, frappe, stopping, verify, your_experiment
-from ._numba import borrow
+from .jit import borrow
 
 borrow(
     frank_wolfe.band,

@@ -1,8 +1,9 @@
 """A round, and the loops over rounds that `simulate` and `Learner` run."""
 
-from ._numba import compiled, inlined
 from .claims import note_change
-from .protocols import Evidence, Rule, Sampler
+from .jit import compiled, compiled_if_busy, inlined
+from .protocols import Evidence, Sampler, StoppingRule
+from .survey import survey_work
 from .tally import record
 from .types import Floats, Ints
 
@@ -17,7 +18,7 @@ def _observe(evidence: Evidence, arm: int, rewards: Floats, index: int) -> None:
 def advance(
     evidence: Evidence,
     sampler: Sampler,
-    rule: Rule,
+    rule: StoppingRule,
     rewards: Floats,
     used: Ints,
     pulls: Ints,
@@ -45,14 +46,14 @@ def advance(
     return t, False
 
 
-@compiled
+@compiled_if_busy(lambda evidence, arms, rewards: 3 * rewards.size)
 def absorb(evidence: Evidence, arms: Ints, rewards: Floats) -> None:
     """Take in a table of observations, one row each."""
     for index in range(len(arms)):
         _observe(evidence, arms[index], rewards, index)
 
 
-@compiled
+@compiled_if_busy(survey_work)
 def plan(evidence: Evidence, sampler: Sampler, pending: Ints, pulls: Ints, t: int) -> None:
     """Fill `pulls`, and add them to `pending` and to the counts, as if they had moved no mean."""
     for index in range(len(pulls)):
@@ -62,7 +63,7 @@ def plan(evidence: Evidence, sampler: Sampler, pending: Ints, pulls: Ints, t: in
         note_change(evidence.claims, arm)
 
 
-@compiled
-def may_stop(evidence: Evidence, rule: Rule, t: int) -> bool:
+@compiled_if_busy(survey_work)
+def may_stop(evidence: Evidence, rule: StoppingRule, t: int) -> bool:
     """The stopping rule, for Python to call."""
     return rule.holds(evidence, t)

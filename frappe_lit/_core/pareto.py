@@ -1,6 +1,6 @@
 """Domination and the Pareto set, in the coordinates where the cone is the orthant."""
 
-from ._numba import compiled, inlined, step
+from .jit import compiled_if_busy, helper, inlined
 from .types import Floats, Ints
 
 
@@ -16,7 +16,7 @@ def dominates(scores: Floats, i: int, k: int, margin: Floats) -> bool:
     return better
 
 
-@step
+@helper
 def admit(scores: Floats, margin: Floats, front: Ints, size: int, k: int) -> int:
     """Offer arm k to the first `size` arms of `front`, of which none dominates another.
 
@@ -33,7 +33,7 @@ def admit(scores: Floats, margin: Floats, front: Ints, size: int, k: int) -> int
     return kept + 1
 
 
-@compiled
+@compiled_if_busy(lambda scores, *_: len(scores) * scores.size)
 def find_front(scores: Floats, margin: Floats, front: Ints) -> int:
     """Write the undominated arms into `front`, ascending, and count them."""
     size = 0

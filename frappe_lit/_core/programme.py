@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._numba import Bundle, inlined, step
+from .jit import Bundle, helper, inlined
 from .types import NOBODY, Floats, Ints
 
 SINGULAR = 1e-15  # the least pivot, relative to its entry before elimination
@@ -36,7 +36,7 @@ def empty_piece(arms: int, slack: Floats) -> Piece:
     return Piece(rivals, rows, slack, alpha, paid, own, moved, gaps, Q, free, system)
 
 
-@step
+@helper
 def maximise_dual(piece: Piece, n: int) -> float:
     """Maximise alpha.gaps - alpha.Q.alpha / 2 over alpha >= 0, starting at `piece.alpha`.
 

@@ -5,7 +5,7 @@ value. A *sampler* reads those values to choose an arm, and a *rule* to decide w
 Each part is a `Bundle`, and its methods are compiled.
 """
 
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 from .types import Floats, Lead, Record
 
@@ -99,9 +99,6 @@ class Sampler(Protocol):
         """The arm to pull, after t pulls."""
 
 
-Read = TypeVar("Read", bound=Evidence, contravariant=True)  # the kind of evidence that a rule reads
-
-
-class Rule(Protocol[Read]):
-    def holds(self, evidence: Read, t: int) -> bool:
-        """Whether to stop, after t pulls."""
+class StoppingRule(Protocol):
+    def holds(self, evidence: Any, t: int) -> bool:
+        """Whether to stop, after t pulls. Each rule reads its own kind of evidence."""

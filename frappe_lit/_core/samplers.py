@@ -1,11 +1,11 @@
-"""The book's samplers. Its rivals' are in `frappe_lit._core.rivals`."""
+"""The book's samplers. Its rivals' are in `rivals/`."""
 
 import math
 
 from ..steps.frank_wolfe import must_explore
 from ..steps.frappe import benefit_of_doubt
-from ._numba import Bundle, inlined
 from .game import Game, must_be_uniform, play, set_up
+from .jit import Bundle, inlined
 from .protocols import Evidence, Model
 from .survey import survey
 from .types import NOBODY, TIE, Floats
@@ -31,28 +31,19 @@ class FrankWolfe(Bundle):
         return track(self.owed)
 
 
-class Fixed(Bundle):
-    """Track weights that only Python changes."""
+class Tracking(Bundle):
+    """Track weights that only Python changes. With forced exploration, it is Algorithm 8.4."""
 
     owed: Floats
     weights: Floats
+    explores: bool
 
     def choose(self, evidence: Evidence, t: int) -> int:
-        for a in range(len(self.owed)):
-            self.owed[a] += self.weights[a]
+        arms = len(self.owed)
+        forced = self.explores and must_explore(t, arms)
+        for a in range(arms):
+            self.owed[a] += 1 / arms if forced else self.weights[a]
         return track(self.owed)
-
-
-class Phased(Bundle):
-    """The same, with forced exploration. (Algorithm 8.4)"""
-
-    plan: Fixed
-
-    def choose(self, evidence: Evidence, t: int) -> int:
-        if not must_explore(t, len(self.plan.owed)):
-            return self.plan.choose(evidence, t)
-        add_uniform(self.plan.owed)
-        return track(self.plan.owed)
 
 
 @inlined
@@ -111,8 +102,3 @@ def _has_slope(game: Game, k: int, arm: int) -> bool:
         if game.active[j]["arm"] == k:
             return game.seats[arm] != NOBODY and game.table[game.seats[arm], j] > 0
     return True  # the game is full of claims that tie with k's
-
-
-def Frappe(owed: Floats, *_: object) -> Floats:
-    """Learners stored in format 1 name this. Of their sampler, only what is owed lasts."""
-    return owed

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ._numba import Bundle, inlined, step
 from .claims import Claims
+from .jit import Bundle, helper, inlined
 from .programme import Piece, empty_piece
 from .protocols import Likelihood
 from .types import NOBODY, Floats, Records
@@ -50,7 +50,7 @@ def begin(search: Search, k: int) -> None:
     result["raised"], result["own"], result["size"] = k, 0.0, 0
 
 
-@step
+@helper
 def remember(search: Search, cost: float, n: int) -> None:
     """Make the piece just solved the result."""
     piece, result = search.piece, search.result[0]
@@ -61,7 +61,7 @@ def remember(search: Search, cost: float, n: int) -> None:
         kept["alpha"], kept["paid"] = piece.alpha[c], piece.paid[c]
 
 
-@step
+@helper
 def cheapest_escape(
     model: Likelihood, search: Search, claims: Claims, k: int, least: float
 ) -> None:

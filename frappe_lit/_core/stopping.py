@@ -1,11 +1,11 @@
-"""The book's stopping rules. `strategies.RULES` says which evidence each one reads."""
+"""The book's stopping rules. `strategies.STOPPING` says which evidence each one reads."""
 
 import math
 
 from ..steps.stopping import stylised_threshold
-from ._numba import Bundle
 from .evidence.costs import Costs
 from .evidence.verification import Verification, look, make_guess
+from .jit import Bundle
 from .protocols import Evidence
 from .survey import survey
 
@@ -56,7 +56,3 @@ class Never(Bundle):
 
     def holds(self, evidence: Evidence, t: int) -> bool:
         return False
-
-
-def Threshold(*_: object) -> None:
-    """Learners stored in format 1 name this. Their rule is rebuilt from its name."""

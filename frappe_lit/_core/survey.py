@@ -1,6 +1,7 @@
 """Find the weakest claim, weighing again only what the last pulls touched."""
 
-from ._numba import compiled, inlined, step
+import math
+
 from .claims import (
     ROUGH,
     SETTLED,
@@ -11,9 +12,16 @@ from .claims import (
     store_drop,
     store_keep,
 )
+from .jit import compiled_if_busy, helper, inlined
 from .pareto import admit, dominates
 from .protocols import Evidence
 from .types import NOBODY, Lead
+
+
+def survey_work(evidence: Evidence, *_: object) -> float:
+    """A bound on the inner steps of a survey. Where claims need a search, there is none."""
+    claims = evidence.claims
+    return claims.keeps.size * len(claims.margin) if claims.weighed == SETTLED else math.inf
 
 
 @inlined
@@ -24,13 +32,13 @@ def survey(evidence: Evidence) -> float:
     return evidence.claims.weakest[0]["value"]
 
 
-@compiled
+@compiled_if_busy(survey_work)
 def weakest_value(evidence: Evidence) -> float:
     """`survey`, for Python to call."""
     return survey(evidence)
 
 
-@step
+@helper
 def weigh_drop(evidence: Evidence, k: int) -> None:
     """Find a dropped arm's best witness."""
     claims, scores = evidence.claims, evidence.model.tally.scores
@@ -45,7 +53,7 @@ def weigh_drop(evidence: Evidence, k: int) -> None:
     claims.state[0]["broken"] |= witness == NOBODY
 
 
-@step
+@helper
 def _update(evidence: Evidence) -> None:
     claims, state = evidence.claims, evidence.claims.state[0]
     for n in range(state["changes"]):

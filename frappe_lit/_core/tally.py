@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._numba import Bundle, inlined
+from .jit import Bundle, inlined
 from .types import Floats
 
 

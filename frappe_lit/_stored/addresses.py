@@ -8,11 +8,17 @@ from typing import Any, Self
 
 #: For each module that is gone, where its classes are now. None is a class that is gone too.
 MOVED: dict[str, dict[str, str | None]] = {
+    "alternatives": {"Alternative": "lower_bound.Alternative"},
+    "characteristic": {"CharacteristicTime": "lower_bound.CharacteristicTime"},
     "core": {},
     "core.samplers": {"Frappe": None},
     "core.stopping": {"Threshold": None},
     "design": {"Design": "_verdicts.design.Design"},
     "evidence": {"Memory": None},
+    "families.unknown": {
+        name: f"families.interval.{name}"
+        for name in ("Bounded", "Exact", "Mixed", "UnknownVariance")
+    },
     "forecast": {"Forecast": "_verdicts.forecast.Forecast"},
     "racing": {},
     "racing.board": {"Board": None, "Verdicts": None},

@@ -44,7 +44,7 @@ def status_state(state: dict[str, Any]) -> tuple[Design, Any]:
     if "_found" in state:
         return design, state["_found"]
     if "_memory" in state:  # a learner's, in format 2
-        from .._core.drive.evidence import Memory
+        from .._core.drive.build import Memory
         from .._verdicts.judge import LearnerFindings
 
         memory = Memory(*state["_memory"].arguments)

@@ -1,6 +1,5 @@
 """The fixed part of an experiment: of a learner, a race or a simulation."""
 
-import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +16,7 @@ from .._io.checks import (
 )
 from ..cones import Cone, as_cone
 from ..families.base import Family
-from ..families.unknown import Exact, as_family
+from ..families.interval import as_family
 from ..steps.preferences import Floats
 
 
@@ -44,9 +43,8 @@ class Design:
     @cached_property
     def ranges(self) -> Floats:
         """(2, L) each objective's least and greatest value. An exact one has 0 for both."""
-        parts = getattr(self.family, "parts", [self.family] * len(self.objectives))
-        ends = [(getattr(p, "low", -math.inf), getattr(p, "high", math.inf)) for p in parts]
-        return np.where([isinstance(part, Exact) for part in parts], 0.0, np.transpose(ends))
+        varies = [not self.family.part(j).exact for j in range(len(self.objectives))]
+        return np.where(varies, self.family.ranges(len(varies)), 0.0)
 
     def closed(self, objectives: int) -> "Design":
         """An open design, now that it is known to have this many objectives."""

@@ -1,15 +1,19 @@
 """How many more samples will it take?"""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.drive.evidence import assume, listed
-from .._core.protocols import Evidence
+from .._core.drive.build import Memory
+from .._core.drive.strategies import new_evidence
 from .._core.survey import weakest_value
 from .._core.tally import VARIANCE
-from ..families.base import Family, KnownFamily
-from ..steps.preferences import Floats
+from .._core.types import TIE, Flags, Floats, Ints, Lead
+from ..families.base import KnownFamily
+from ..steps.stopping import shrunk_count
+from .design import Design
+from .intervals import intervals
 
 SCENARIOS = 60
 HORIZON = 1e9  # a scenario that needs more samples than this counts as never ending
@@ -30,58 +34,131 @@ class Forecast(NamedTuple):
     high: float
 
 
-def forecast(evidence: Evidence, family: Family) -> Forecast:
+class Noise(NamedTuple):
+    """How far the means may yet move, and how clear a lead has to be.
+
+    The lead of a over b is certified when it passes (a's reach below + b's above) ** (1 / power).
+    """
+
+    roots: Floats  # (K, L, L) a square root of the covariance of one reward
+    reach: Callable[[Floats], Floats]  # (2, K, m) at these counts; a count of 0 is passed over
+    power: int
+
+
+def forecast(design: Design, memory: Memory) -> Forecast:
     """Play out the rest of the experiment many times, in coarse steps. (Chapter 11)
 
     Percentiles of the total would be too high: while many gaps are uncertain, nearly every
-    scenario has a near tie somewhere, though the truth may have none. This overwrites `evidence`.
+    scenario has a near tie somewhere, though the truth may have none.
     """
-    further = _play_out(evidence, family)
+    known = isinstance(design.family, KnownFamily)
+    with np.errstate(all="ignore"):
+        further = _play_out(design, memory, (_known if known else _estimated)(design, memory))
     ends = np.quantile(further, [0.1, 0.5, 0.9], axis=0, method="nearest").sum(axis=1)
     return Forecast(*np.maximum(np.ceil(ends), 1).tolist())
 
 
-def _play_out(evidence: Evidence, family: Family) -> Floats:
-    """(SCENARIOS, K) the further pulls of each arm, until every claim is certified."""
-    start, now, roots = _estimates(evidence, family)
-    means, counts = np.tile(start, (SCENARIOS, 1, 1)), np.tile(now, (SCENARIOS, 1))
-    low, high = getattr(family, "low", -np.inf), getattr(family, "high", np.inf)
-    rng, last = np.random.default_rng(0), np.zeros(counts.shape)
-    wanted = np.ones(counts.shape, bool)
+def _estimated(design: Design, memory: Memory) -> Noise:
+    """Each interval shrinks as it would if the mean and the variance stayed as they are."""
+    means, variances = memory.means, np.maximum(memory.moments[..., VARIANCE], 0)
+    up, down = np.maximum(design.cone.W.T, 0), np.maximum(-design.cone.W.T, 0)
+
+    def reach(counts: Floats) -> Floats:
+        low, high = intervals(design.family, design.delta, counts, means, variances)
+        below, above = np.minimum([means - low, high - means], 1e150)
+        return np.array([below @ up + above @ down, above @ up + below @ down])
+
+    return Noise(np.eye(means.shape[1]) * np.sqrt(variances[:, None]), reach, 1)
+
+
+def _known(design: Design, memory: Memory) -> Noise:
+    """Rewards are taken as Gaussian, and each arm as having a rival with as many pulls."""
+    evidence: Any = new_evidence(design, memory)
+    weakest_value(evidence)
+    family: Any = design.family
+    model, level, (arms, L) = evidence.model, evidence.levels[0]["drop"], memory.means.shape
+    noise, leads = model.noise.copy(), [Lead(0.0, f, 0.5) for f in range(len(design.cone.W))]
+    spread = np.array([[model.spread(a, j) for j in range(L)] for a in range(arms)])
+
+    def reach(counts: Floats) -> Floats:
+        found = np.zeros((2, *noise.shape))
+        for a in np.flatnonzero(counts):
+            model.tally.counts[a] = counts[a]
+            model.refresh(a)
+            thresholds = [model.threshold(a, a, lead, level) for lead in leads]
+            found[:, a] = 2 * noise[a] * thresholds / shrunk_count(counts[a], family.rho)
+        return found
+
+    return Noise(np.linalg.cholesky(family.covariances(arms, L)) * spread[:, None], reach, 2)
+
+
+def _play_out(design: Design, memory: Memory, noise: Noise) -> Floats:
+    """(SCENARIOS, K) the further pulls of each arm, until every claim is certified.
+
+    An arm takes the same steps in every scenario, so its reach after each is worked out once.
+    """
+    now, W, arms = memory.counts, design.cone.W, np.arange(len(memory.counts))
+    means, counts = np.tile(memory.means, (SCENARIOS, 1, 1)), np.tile(now, (SCENARIOS, 1))
+    rng, last, steps = np.random.default_rng(0), 0 * counts, np.zeros(counts.shape, int)
+    ladder, furthest = np.zeros((2, 200, len(now), len(W))), 0 * now  # 200 steps pass HORIZON
+    wanted, margin = np.ones(counts.shape, bool), np.abs(W) @ design.epsilon / 2
     while (live := wanted.any(axis=1) & (counts.sum(axis=1) < HORIZON)).any():
-        for s in np.flatnonzero(live):
-            wanted[s] = _wanted(evidence, means[s], counts[s])
+        new, furthest = counts.max(axis=0) > furthest, counts.max(axis=0)
+        ladder[:, steps.max(axis=0)[new], new] = noise.reach(furthest * new)[:, new] + TIE / 1e3
+        state = np.array([means[live] @ W.T, *ladder[:, steps[live], arms]])
+        scores, below, above = np.moveaxis(state, -1, 1).copy()
+        wanted[live] = _wanted(scores, below, above, counts[live], margin, noise.power)
         step = (wanted & live[:, None]) * np.maximum(FIRST_STEP * now + GROWTH * (counts - now), 1)
         # Given the data so far, a mean of n rewards moves by this many s.d. on the way to n + step.
         drift = np.sqrt(1 / counts - 1 / (counts + step))[..., None]
-        noise = (roots @ rng.standard_normal((*means.shape, 1)))[..., 0]
-        means, counts = (means + drift * noise).clip(low, high), counts + step
-        last = np.where(step > 0, step, last)
+        means += drift * (noise.roots @ rng.standard_normal((*means.shape, 1)))[..., 0]
+        means = means.clip(*design.family.ranges(W.shape[1]))
+        counts, steps, last = counts + step, steps + (step > 0), np.where(step > 0, step, last)
     return np.where(wanted, np.inf, counts - now - last / 2)  # half of a last step is overshoot
 
 
-def _estimates(evidence: Any, family: Family) -> tuple[Floats, Floats, Floats]:
-    """The means, the counts, and (K, L, L) a square root of the covariance of one reward."""
-    tally = evidence.model.tally
-    arms, L = tally.means.shape
-    if isinstance(family, KnownFamily):
-        spread = np.array([[evidence.model.spread(a, j) for j in range(L)] for a in range(arms)])
-        roots = np.linalg.cholesky(family.covariances(arms, L)) * spread[:, None]
-    else:
-        roots = np.eye(L) * np.sqrt(np.maximum(tally.moments[:, None, :, VARIANCE], 0))
-    return tally.means.copy(), tally.counts.copy(), roots
-
-
-def _wanted(evidence: Evidence, means: Floats, counts: Floats) -> Any:
-    """For each arm, whether the open claims at these estimates give it a whole vote.
+def _wanted(
+    scores: Floats, below: Floats, above: Floats, counts: Floats, margin: Floats, power: int
+) -> Flags:
+    """For each scenario and arm, whether the open claims give it a whole vote.
 
     Each gives a whole vote to the arm whose next pull helps it more, and a fraction to the other.
-    Growing the arms with a whole vote is the optimal balance for a common witness.
+    Growing the arms with a whole vote is the optimal balance for a common witness. The axes are
+    the row of the cone, the scenario, the place on the front, and the other arm.
     """
-    assume(evidence, means, counts)
-    weakest_value(evidence)
-    claims = listed(evidence)
-    claims = claims[claims["value"] <= 1]
-    arms = np.array([claims["arm"], claims["rival"]])
-    slopes = np.array([claims["share"], 1 - claims["share"]]) / counts[arms]
-    return np.bincount(arms.ravel(), (slopes / slopes.max(axis=0)).ravel(), len(counts)) >= 1
+    front, on_front = _fronts(scores, margin)
+    each, margin = np.arange(len(counts))[:, None], margin[:, None, None, None]
+    placed = (front >= 0)[..., None]
+    gaps = scores[:, each, front, None] - scores[:, :, None]
+    needed = (below[:, each, front, None] + above[:, :, None]) ** (1 / power)
+    drops, keeps = (gaps + TIE) / needed, (gaps + 2 * margin) / needed
+    witnesses = np.where(_dominates(gaps, margin) & placed, drops.min(axis=0), -np.inf)
+    best = np.arange(front.shape[1])[:, None] == witnesses.argmax(axis=1)[:, None]
+    rivals = on_front[:, None] & (front[..., None] != np.arange(counts.shape[1]))
+    open_keeps = rivals & placed & (keeps.max(axis=0) <= 1)
+    s, place, k = np.nonzero(open_keeps | (best & ~on_front[:, None] & (witnesses <= 1)))
+    row = np.where(on_front[s, k], -keeps[:, s, place, k], drops[:, s, place, k]).argmin(axis=0)
+    pair = np.array([front[s, place], k])
+    slopes = np.array([below[row, s, pair[0]], above[row, s, k]]) / counts[s, pair]
+    votes = np.zeros(counts.shape)
+    np.add.at(votes, (s, pair), slopes / slopes.max(axis=0))
+    return votes >= 1
+
+
+def _fronts(scores: Floats, margin: Floats) -> tuple[Ints, Flags]:
+    """Each scenario's front, as a list that is padded with -1, and as flags.
+
+    Of the arms that nothing has dominated so far, the one with the highest total is on it.
+    """
+    each, total, front = np.arange(scores.shape[1]), scores.sum(axis=0), []
+    left, on_front = np.ones(total.shape, bool), np.zeros(total.shape, bool)
+    while (going := left.any(axis=1)).any():
+        top = np.where(left, total, -np.inf).argmax(axis=1)
+        front.append(np.where(going, top, -1))
+        on_front[each, top] |= going
+        left &= ~_dominates(scores[:, each, top, None] - scores, margin[:, None, None]) & ~on_front
+    return np.transpose(front), on_front
+
+
+def _dominates(gaps: Floats, margin: Floats) -> Flags:
+    return (gaps >= margin).all(axis=0) & (gaps > margin).any(axis=0)

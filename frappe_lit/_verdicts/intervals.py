@@ -1,13 +1,12 @@
 """A confidence sequence for every mean, under any family."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ..families.base import Family, KnownFamily
 from ..families.exponential import ExponentialFamily
-from ..families.unknown import Exact, UnknownVariance
+from ..families.interval import UnknownVariance
 from ..steps.preferences import Floats
 from ..steps.stopping import RHO, mixture_penalty, shrunk_count
 from ..steps.your_experiment import bounded_interval, interval_level, student_radius
@@ -25,8 +24,8 @@ def intervals(
     if isinstance(family, KnownFamily):
         variances = np.diagonal(family.covariances(arms, L), axis1=1, axis2=2)
     ends = np.empty((arms, L, 2))
-    for j, part in enumerate(getattr(family, "parts", [family] * L)):
-        support = getattr(part, "low", -math.inf), getattr(part, "high", math.inf)
+    for j, part in enumerate(map(family.part, range(L))):
+        support = part.low, part.high
         ends[:, j] = support
         for a in np.flatnonzero(counts):
             n, mean = float(counts[a]), float(means[a, j])
@@ -38,15 +37,15 @@ def intervals(
 
 
 def interval(
-    part: Any, n: float, mean: float, variance: float, level: float
+    part: Family, n: float, mean: float, variance: float, level: float
 ) -> tuple[float, float]:
     """The interval for one mean, from the family of its objective."""
-    if math.isfinite(getattr(part, "high", math.inf)):
+    if math.isfinite(part.high):
         span = part.high - part.low
         scaled = min(max((mean - part.low) / span, 0.0), 1.0)
         low, high = bounded_interval(n, scaled, variance / span / span, level)
         return part.low + span * low, part.high - span * (1 - high)
-    if isinstance(part, Exact):
+    if part.exact:
         radius = 0.0
     elif isinstance(part, UnknownVariance):
         radius = student_radius(n, variance, level)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.drive.evidence import Memory
+from .._core.drive.build import Memory
 from .._core.drive.strategies import new_evidence
 from .._core.evidence.certificates import Certificates, certify
 from .._core.models.intervals import BLOCKED
@@ -68,7 +68,7 @@ class LearnerFindings:
             return None
         if len(design.arms) * len(self.verdicts.front) * len(design.cone.W) > MAX_COMPARISONS:
             return None
-        return forecast(new_evidence(design, self.memory), design.family)
+        return forecast(design, self.memory)
 
     @property
     def notes(self) -> list[str]:

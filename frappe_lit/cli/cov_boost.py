@@ -5,12 +5,12 @@ import math
 import tempfile
 from pathlib import Path
 
-from .._core.drive.strategies import RULES, SAMPLERS
+from .._core.drive.strategies import SAMPLERS, STOPPING
 from .._io.checks import as_count, as_delta
 from ..book.studies import comparison
 from ..book.studies.comparison import BUDGET, CURVES, NO_RULE, ONE_RULE, OWN_RULES, Entry, Result
-from ..characteristic import CharacteristicTime, characteristic_time
 from ..instances import Instance, cov_boost
+from ..lower_bound import CharacteristicTime, characteristic_time
 from ..simulation import Runs, simulate
 
 PROVEN = ("pairwise", "verify", "glr")
@@ -18,7 +18,7 @@ PROVEN = ("pairwise", "verify", "glr")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    add, rules = parser.add_argument, [rule for rule in RULES if rule != "never"]
+    add, rules = parser.add_argument, [rule for rule in STOPPING if rule != "never"]
     add("--delta", type=float, default=0.01, help="the chance of error allowed (default 0.01)")
     add("--runs", type=int, help="how many runs (default 20, or 1000 with --compare)")
     add("--seed", type=int, default=0, help="the same seed gives the same runs (default 0)")

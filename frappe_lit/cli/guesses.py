@@ -10,7 +10,7 @@ from .._io.tables import Observations
 from .._io.tables.columns import listed
 from .._io.tables.headers import ID
 from ..families.base import Family
-from ..families.unknown import UnknownVariance
+from ..families.interval import UnknownVariance
 
 
 def gaussian_note(status: Any, families: dict[str, Family], delta: float) -> list[str]:

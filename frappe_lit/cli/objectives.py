@@ -3,7 +3,7 @@
 import csv
 
 from .._io.tables import Observations, match_columns
-from ..families.unknown import Bounded, Exact, IntervalFamily, UnknownVariance
+from ..families.interval import Bounded, Exact, IntervalFamily, UnknownVariance
 
 
 def split(text: str) -> list[str]:

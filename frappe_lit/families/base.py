@@ -1,5 +1,6 @@
 """What the rest of the library asks of a reward family."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,17 @@ class Family(ABC):
 
     #: The number of objectives, if the family fixes it.
     objectives: int | None = None
+    low: float = -math.inf  # no reward is below this,
+    high: float = math.inf  # nor above this
+    exact = False  # whether an arm's rewards are all the same
+
+    def part(self, objective: int) -> "Family":
+        """The family of one objective."""
+        return self
+
+    def ranges(self, objectives: int) -> Floats:
+        """(2, L) each objective's least and greatest value."""
+        return np.array([(p.low, p.high) for p in map(self.part, range(objectives))], float).T
 
     @abstractmethod
     def proven_model(self, tally: Tally, delta: float) -> Model:
@@ -31,7 +43,7 @@ class Family(ABC):
 
     def allows(self, rewards: Floats) -> Any:
         """For each entry of a table of rewards, whether the family can produce it."""
-        return np.ones(rewards.shape, bool)
+        return (self.low <= rewards) & (rewards <= self.high)
 
     def check_rewards(self, rewards: Floats, where: Callable[[int, int], str]) -> None:
         """Raise ValueError at the first impossible reward; `where` names a row and a column."""
@@ -63,6 +75,8 @@ class Family(ABC):
 
 class KnownFamily(Family):
     """A family in which the means fix the distribution, so it has a KL and can be drawn from."""
+
+    rho = 0.0  # the precision by which its proven model shrinks a count
 
     def check_means(self, means: Floats) -> None:
         """Raise ValueError unless these can be the family's means."""

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from .._core._numba import callback
 from .._core.evidence.bets import PosteriorBets
 from .._core.models.exponential import ExponentialModel
 from .._core.models.law import NUDGE, Law
@@ -68,7 +67,7 @@ class ExponentialFamily(KnownFamily):
 
     def allows(self, rewards: Floats) -> Any:
         whole = (rewards % 1 == 0) | (not self.whole_numbers)
-        return (self.low <= rewards) & (rewards <= self.high) & whole
+        return super().allows(rewards) & whole
 
     def describe(self, objective: int) -> str:
         kind = "whole numbers" if self.whole_numbers else "values"
@@ -85,9 +84,9 @@ class ExponentialFamily(KnownFamily):
         return self._model(tally, _no_penalty)
 
     def _model(self, tally: Tally, penalty: Callback) -> ExponentialModel:
-        kl, curvature, move, penalty = map(callback, (self.kl, self.curvature, self.move, penalty))
+        low, high = float(self.low), float(self.high)
         variance, position, push, penalties = np.zeros((4, *tally.means.shape))
-        law = Law(kl, curvature, move, float(self.low), float(self.high), variance, position)
+        law = Law(self.kl, self.curvature, self.move, low, high, variance, position)
         newton = Newton(law, tally, push, np.zeros(max(tally.scores.shape), STEP))
         used, noise = tally.W != 0, np.tile((tally.W**2).sum(axis=1), (len(tally.counts), 1))
         axis = np.where(used.sum(axis=1) == 1, used.argmax(axis=1), NOBODY).astype(np.int64)
@@ -100,7 +99,7 @@ class ExponentialFamily(KnownFamily):
             raise ValueError(f"verify works with Gaussian, Bernoulli and Poisson, not {self!r}")
         since = self.plain_model(empty_tally(len(before.counts), before.W))
         shortfall, z = np.zeros(before.means.shape), np.zeros(before.W.shape[1])
-        penalty = callback(self._conjugate_penalty)
+        penalty = self._conjugate_penalty
         return PosteriorBets(OBJECTIVE_PRICE, model.tally, before, since, penalty, shortfall, z)
 
     def draw(self, rng: np.random.Generator, means: Floats, arms: Any, n: int) -> Floats:

@@ -22,6 +22,8 @@ class Gaussian(KnownFamily):
     row of the cone sees sub-Gaussian noise with that variance.
     """
 
+    rho = RHO
+
     def __init__(self, cov: ArrayLike) -> None:
         given = as_floats(cov, "cov", [0, 1, 2, 3])
         check_objective_limit("cov", given.shape)
@@ -54,7 +56,7 @@ class Gaussian(KnownFamily):
         return np.broadcast_to(cov, (arms, objectives, objectives))
 
     def proven_model(self, tally: Tally, delta: float) -> GaussianModel:
-        return self._model(tally, RHO)
+        return self._model(tally, self.rho)
 
     def plain_model(self, tally: Tally) -> GaussianModel:
         return self._model(tally, 0.0)

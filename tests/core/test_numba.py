@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,10 +11,12 @@ import time
 import numpy as np
 import pytest
 
-from frappe_lit._core._numba import Bundle, cache, callback, compiled, step
+from frappe_lit._core._numba import cache
 from frappe_lit._core.interrupts import deferred_interrupt, listen
+from frappe_lit._core.jit import Bundle, compiled, helper
+from frappe_lit.steps import stopping
 
-FRONT = "import frappe_lit as fl; print(fl.pareto_set([[1, 2], [0, 0]]))"
+FRONT = "import frappe_lit as fl; print(fl.pareto_set([[1, 2]] + [[0, 0]] * 999))"  # compiles
 
 
 def python(code, **environment):
@@ -40,7 +43,7 @@ def test_a_bundle_carries_arrays_callbacks_and_methods_and_stays_in_its_process(
         def accumulate(self, x):
             self.totals[0] = self.combine(self.totals[0], twice(x))
 
-    @step
+    @helper
     def twice(x):
         return 2 * x
 
@@ -49,7 +52,7 @@ def test_a_bundle_carries_arrays_callbacks_and_methods_and_stays_in_its_process(
         sums.accumulate(1.0)
         sums.accumulate(2.0)
 
-    sums = Sums(np.ones(1), callback(lambda x, y: x * y))
+    sums = Sums(np.ones(1), lambda x, y: x * y)
     run(sums)
     assert sums.totals[0] == 8
     with pytest.raises(TypeError, match="belongs to this process"):
@@ -78,9 +81,31 @@ def test_only_versions_that_have_long_been_unused_are_removed(own_cache):
     assert {cache.folder().name, "b" * 16, "notes"} == {path.name for path in own_cache.iterdir()}
 
 
-def test_the_key_covers_the_chapters_formulas_and_their_constants():
-    borrowed = "".join(cache.BORROWED)
-    assert "def drop_level" in borrowed and "[0.7]" in borrowed
+@pytest.mark.parametrize(
+    ("file", "old", "new", "same"),
+    [
+        ("types.py", "1e-300", "1e-299", False),
+        ("types.py", "# in place", "# and in place", True),
+        ("types.py", '"""What the', '"""It is\n\n    what the', True),
+        ("drive/build.py", "2_000", "3_000", True),
+    ],
+)
+def test_the_key_covers_only_what_is_compiled(file, old, new, same, tmp_path, monkeypatch):
+    copy = shutil.copytree(cache.CORE, tmp_path / "core", ignore=shutil.ignore_patterns("*.pyc"))
+    (copy / file).write_text((copy / file).read_text("utf-8").replace(old, new), "utf-8")
+    key = cache.fingerprint.__wrapped__
+    before = key()
+    monkeypatch.setattr(cache, "CORE", copy)
+    assert new in (copy / file).read_text("utf-8") and (key() == before) == same
+
+
+def test_the_key_covers_the_chapters_formulas_and_their_constants(monkeypatch):
+    before = cache.fingerprint.__wrapped__()
+    monkeypatch.setattr(stopping, "DROP_SHARE", 0.5)
+    assert cache.fingerprint.__wrapped__() != before
+    monkeypatch.undo()
+    monkeypatch.setattr(cache, "BORROWED", [*cache.BORROWED, stopping.plain_threshold])
+    assert cache.fingerprint.__wrapped__() != before
 
 
 def test_a_compile_is_announced_once_and_only_on_a_terminal(own_cache, capsys, monkeypatch):
@@ -105,7 +130,8 @@ before = state()
 import frappe_lit as fl
 fl.Learner, fl.simulate
 assert not os.listdir(os.environ["NUMBA_CACHE_DIR"])
-fl.pareto_set([[1.0]])
+fl.pareto_set([[1.0]] * 2000)
+assert os.listdir(os.environ["NUMBA_CACHE_DIR"])
 print(state() == before)
 """
     assert python(code) == "True"

@@ -6,8 +6,8 @@ from problems import CONES, KINDS, random_problem
 
 import frappe_lit as fl
 from frappe_lit import steps
-from frappe_lit._core.drive.evidence import assume, listed
-from frappe_lit._core.drive.strategies import RULES, SAMPLERS, Run, new_evidence
+from frappe_lit._core.drive.build import assume, listed
+from frappe_lit._core.drive.strategies import SAMPLERS, STOPPING, new_evidence
 from frappe_lit._core.evidence.costs import settle_below
 from frappe_lit._core.loop import advance
 from frappe_lit._core.simplex import solve_game
@@ -74,7 +74,7 @@ def test_the_direction_wins_as_much_as_that_of_the_steps():
         design, trial = design_of(instance, "pairwise"), trial_at(instance, counts)
         evidence = new_evidence(design)
         assume(evidence, instance.means, counts)
-        sampler = SAMPLERS["frappe"](Run(design, evidence)).sampler
+        sampler = SAMPLERS["frappe"](design, evidence, None)
         arm = sampler.choose(evidence, trial.t)
         z = sampler.owed + np.eye(6)[arm]
         values, slopes, _ = steps.frappe.pairwise(trial, DELTA)
@@ -106,15 +106,16 @@ def test_the_talks_sampler_pulls_as_its_step_does():
 def pulls_of(instance, rewards, stopping, epsilon=0.0, sampler="frappe", afresh=False):
     """The arms pulled. Afresh, each round lists and weighs every claim, and remembers none."""
     arms, rounds, L = rewards.shape
-    run = Run(design := design_of(instance, stopping, epsilon), new_evidence(design))
-    state = run.evidence, SAMPLERS[sampler](run).sampler, RULES[stopping].rule(run)
+    evidence = new_evidence(design := design_of(instance, stopping, epsilon))
+    parts = [make(design, evidence, None) for make in (SAMPLERS[sampler], STOPPING[stopping].rule)]
+    flat = rewards.reshape(-1, L)
     used, pulls = np.zeros(arms, np.int64), np.zeros(rounds, np.int64)
-    tally, t, stopped = run.evidence.model.tally, 0, False
+    tally, t, stopped = evidence.model.tally, 0, False
     while t < rounds and not stopped:
         if afresh and t >= arms:
-            assume(run.evidence, tally.means.copy(), tally.counts.copy())
+            assume(evidence, tally.means.copy(), tally.counts.copy())
         until = t + 1 if afresh else rounds
-        t, stopped = advance(*state, rewards.reshape(-1, L), used, pulls[t:], t, until, 1)
+        t, stopped = advance(evidence, *parts, flat, used, pulls[t:], t, until, 1)
     return pulls[:t].tolist()
 
 

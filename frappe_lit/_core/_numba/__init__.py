@@ -1,9 +1,1 @@
-"""All that knows numba's internals. Nothing here is about bandits.
-
-With ``NUMBA_DISABLE_JIT=1`` everything runs as plain Python.
-"""
-
-from .bundles import Bundle
-from .jit import borrow, callback, compiled, inlined, step
-
-__all__ = ["Bundle", "borrow", "callback", "compiled", "inlined", "step"]
+"""All that knows numba. Nothing here is about bandits, and only `jit.py` imports it."""

@@ -1,6 +1,6 @@
 """Let compiled code take a dataclass of arrays by reference, and call its methods.
 
-numba would pass a named tuple field by field: hundreds of words for each call of a step, which
+numba would pass a named tuple field by field: hundreds of words for each call, which
 doubles the compile time.
 """
 
@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import hashlib
 import inspect
-from typing import Any, dataclass_transform
+from typing import Any
 
 import numba
 import numpy as np
@@ -24,27 +24,16 @@ from numba.extending import (
     unbox,
 )
 
-from .jit import STEP_OPTIONS
-from .parts import PartCompiler
+from ..jit import Bundle
+from .parts import PART_OPTIONS, PartCompiler
 
 
-@dataclass_transform(frozen_default=True)
-class Bundle:
-    """Subclasses are frozen dataclasses. No field may share a name with any bundle's method."""
-
-    def __init_subclass__(cls) -> None:
-        for name, method in vars(cls).items():
-            if inspect.isfunction(method) and not name.startswith("_"):
-                _register_method(name, tuple(inspect.signature(method).parameters))
-        dataclasses.dataclass(frozen=True, eq=False)(cls)
-
-    @functools.cached_property
-    def _numba_type_(self) -> "BundleType":
-        kinds = [_type_of(getattr(self, name)) for name in _names(type(self))]
-        return _bundle_type(type(self), tuple(kinds))
-
-    def __reduce__(self) -> Any:
-        raise TypeError(f"a {type(self).__name__} is compiled state, and belongs to this process")
+def type_of(bundle: Any, compile_callback: Any) -> "BundleType":
+    """Also leaves the fields in `_fields_`, with each function compiled, for `_unbox` to read."""
+    fields = [getattr(bundle, name) for name in _names(type(bundle))]
+    fields = [compile_callback(field) if callable(field) else field for field in fields]
+    vars(bundle)["_fields_"] = tuple(fields)
+    return _bundle_type(type(bundle), tuple(map(_type_of, fields)))
 
 
 def _names(cls: Any) -> list[str]:
@@ -82,11 +71,11 @@ register_model(BundleType)(models.OpaqueModel)
 @unbox(BundleType)
 def _unbox(kind: BundleType, obj: Any, c: Any) -> Any:
     fields = cgutils.alloca_once(c.builder, c.context.get_value_type(kind.layout))
-    for index, name in enumerate(kind.names):
-        field = c.pyapi.object_getattr_string(obj, name)
-        value = c.unbox(kind.layout[index], field).value
+    values = c.pyapi.object_getattr_string(obj, "_fields_")
+    for index, field in enumerate(kind.layout):
+        value = c.unbox(field, c.pyapi.tuple_getitem(values, index)).value
         c.builder.store(value, cgutils.gep_inbounds(c.builder, fields, 0, index))
-        c.pyapi.decref(field)  # the bundle keeps it alive
+    c.pyapi.decref(values)  # the bundle keeps them alive
     failed = cgutils.is_not_null(c.builder, c.pyapi.err_occurred())
     return NativeValue(c.builder.bitcast(fields, cgutils.voidptr_t), is_error=failed)
 
@@ -109,7 +98,9 @@ def _get_field(context: Any, builder: Any, kind: BundleType, value: Any, name: s
 
 
 @functools.cache
-def _register_method(name: str, parameters: tuple[str, ...]) -> None:
+def register_method(name: str, parameters: tuple[str, ...]) -> None:
+    """Let compiled code call the method of this name, on whichever bundle has one."""
+
     def find(self: BundleType, *args: Any) -> Any:
         return getattr(self.cls, name, None)
 
@@ -117,8 +108,5 @@ def _register_method(name: str, parameters: tuple[str, ...]) -> None:
     find.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [inspect.Parameter(parameter, kind) for parameter in parameters]
     )
-    options: Any = {
-        "jit_options": {**STEP_OPTIONS, "pipeline_class": PartCompiler},
-        "strict": False,
-    }
-    overload_method(BundleType, name, **options)(find)
+    options = {**PART_OPTIONS, "pipeline_class": PartCompiler}
+    overload_method(BundleType, name, jit_options=options, strict=False)(find)

@@ -4,11 +4,14 @@ numba's own cache misses a change to a function that another file calls, fails o
 and shares one index between processes that may write it at once.
 """
 
+import ast
 import contextlib
 import functools
 import hashlib
+import inspect
 import os
 import pickle
+import re
 import shutil
 import sys
 import time
@@ -19,11 +22,10 @@ from typing import Any
 import numba
 from numba.core import serialize
 
+from ..jit import BORROWED
 from .parts import rebuild
 
-PACKAGE = Path(__file__).parents[2]
-COMPILED_FOLDERS = ("_core",)
-BORROWED: list[str] = []  # the source of what is compiled from outside those folders
+CORE = Path(__file__).parents[1]
 UNUSED_DAYS = 30  # after which the code of another version is removed
 
 
@@ -31,12 +33,17 @@ UNUSED_DAYS = 30  # after which the code of another version is removed
 def fingerprint() -> str:
     """Changes with any source that is compiled, and with whatever else shapes the machine code."""
     config: Any = numba.config
-    settings = sys.version, numba.__version__, config.BOUNDSCHECK, BORROWED
-    digest = hashlib.sha256(repr(settings).encode())
-    for name in COMPILED_FOLDERS:
-        for source in sorted((PACKAGE / name).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    files = [path for path in sorted(CORE.rglob("*.py")) if path.parent.name != "drive"]
+    sources = [path.read_text("utf-8") for path in files] + list(map(inspect.getsource, BORROWED))
+    used = [one.__globals__.get(name) for one in BORROWED for name in one.__code__.co_names]
+    constants = [value for value in used if isinstance(value, int | float | tuple)]
+    key = sys.version, numba.__version__, config.BOUNDSCHECK, constants, list(map(_code, sources))
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+
+
+def _code(source: str) -> str:
+    """Source without its comments, its docstrings and its layout."""
+    return ast.dump(ast.parse(re.sub(r'(?ms)^( *)""".*?"""$', r'\1""', source)))
 
 
 @functools.cache
@@ -93,11 +100,11 @@ class Cache:
 
     cache_path = None
 
-    def __init__(self, function: Any) -> None:
-        self.function = function
+    def __init__(self, function: Any, pipeline: str) -> None:
+        self.function, self.pipeline = function, pipeline
 
     def _name(self, signature: Any, codegen: Any) -> str:
-        key = repr((self.function.__module__, signature, codegen.magic_tuple()))
+        key = repr((self.function.__module__, self.pipeline, signature, codegen.magic_tuple()))
         return f"{self.function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -10,6 +10,11 @@ from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 
+# The core never allocates, so it can do without reference counts, which would cost more than the
+# arithmetic does.
+OPTIONS: Any = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+PART_OPTIONS: Any = {**OPTIONS, "no_cpython_wrapper": True}
+
 
 class PartCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from ...steps.verify import expected_gap, log_wealth
-from .._numba import Bundle, inlined
+from ..jit import Bundle, inlined
 from ..models.exponential import ExponentialModel
 from ..models.gaussian import GaussianModel
 from ..models.law import close_gap

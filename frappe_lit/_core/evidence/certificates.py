@@ -3,18 +3,18 @@
 import math
 
 from ...steps.stopping import drop_level, keep_level
-from .._numba import Bundle, compiled, inlined
 from ..claims import Claims
-from ..game import Game, add_pair
+from ..jit import compiled_if_busy, inlined
 from ..models.leads import strongest_lead
 from ..protocols import Model
-from ..survey import weigh_drop
-from ..types import NOBODY, TIE, Flags, Floats, Ints, Lead, Record, Records
+from ..survey import survey_work, weigh_drop
+from ..types import NOBODY, TIE, Flags, Floats, Ints, Lead, Records
+from .pairs import PairEvidence
 
 LEVELS = [("drop", "f8"), ("keep", "f8")]
 
 
-class Certificates(Bundle):
+class Certificates(PairEvidence):
     """An `Evidence` in which a value above 1 is a certificate."""
 
     model: Model
@@ -60,20 +60,13 @@ class Certificates(Bundle):
                 strongest = lead
         return strongest
 
-    def settle(self, claim: Record) -> None:
-        weigh_drop(self, claim["arm"])
-
-    def enter(self, game: Game, top: float) -> None:
-        for j in range(game.sizes[0]["claims"]):
-            add_pair(game, game.active[j], self.effort)
-
 
 @inlined
 def _over_threshold(model: Model, a: int, b: int, lead: Lead, level: float) -> Lead:
     return Lead(lead.value / model.threshold(a, b, lead, level), lead.row, lead.share)
 
 
-@compiled
+@compiled_if_busy(survey_work)
 def certify(evidence: Certificates, witness: Ints, optimal: Flags) -> None:
     """After a survey, give verdicts on single arms. It spoils the drop claims. (Corollary 7.9)
 

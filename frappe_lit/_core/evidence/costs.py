@@ -5,9 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from .._numba import Bundle, compiled, inlined, step
 from ..claims import ROUGH, SETTLED, Claims, claim_about, count_about
 from ..game import MAX_PIECES, Game, add_pair, add_piece, add_slope
+from ..jit import Bundle, compiled, helper, inlined
 from ..models.leads import strongest_lead
 from ..pareto import dominates
 from ..programme import ask_to_overtake
@@ -94,7 +94,7 @@ class Costs(Bundle):
                 _add_runners_up(self, game, game.active[j], top)
 
 
-@step
+@helper
 def _add_escape(game: Game, cost: float, payers: Records, n: int) -> None:
     add_piece(game, cost)
     for d in range(n):
@@ -114,7 +114,7 @@ def _add_runners_up(costs: Costs, game: Game, claim: Record, top: float) -> None
         _add_escape(game, cost, costs.next_payers, list_payers(costs, costs.next_payers))
 
 
-@step
+@helper
 def list_payers(costs: Costs, payers: Records) -> int:
     """List the arms that the search's result moves, and count them."""
     result, n = costs.search.result[0], 1
@@ -129,7 +129,7 @@ def list_payers(costs: Costs, payers: Records) -> int:
     return n
 
 
-@step
+@helper
 def solve_claim(costs: Costs, claim: Record) -> None:
     """Make the claim's cheapest piece the search's result."""
     claims, search, piece = costs.claims, costs.search, costs.search.piece
@@ -154,7 +154,7 @@ def solve_claim(costs: Costs, claim: Record) -> None:
                 _try_piece(costs, arm, 1)
 
 
-@step
+@helper
 def _try_piece(costs: Costs, k: int, n: int) -> None:
     cost, result = costs.model.solve(costs.search.piece, k, n), costs.search.result[0]
     result["nodes"] += 1

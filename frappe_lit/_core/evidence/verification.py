@@ -3,20 +3,20 @@
 import math
 
 from ...steps.verify import guess_level, hedged_level, progress, readiness
-from .._numba import Bundle, compiled, inlined, step
 from ..claims import Claims, note_change
-from ..game import Game, add_pair
+from ..jit import compiled_if_busy, helper, inlined
 from ..models.leads import strongest_lead
 from ..programme import Piece, ask_to_overtake
 from ..protocols import Likelihood
-from ..survey import survey, weigh_drop
-from ..types import Floats, Lead, Record
+from ..survey import survey, survey_work
+from ..types import Floats, Lead
 from .bets import Bets, Guess
+from .pairs import PairEvidence
 
 EXPLORING_NATS, VERIFYING_NATS = 0.5, 10.0  # they set the width of the sampler's band
 
 
-class Verification(Bundle):
+class Verification(PairEvidence):
     """An `Evidence`. While a guess stands, a value above 1 verifies a claim of it.
 
     Otherwise a value above 1 says only that the claim is ready to be part of the next guess.
@@ -81,13 +81,6 @@ class Verification(Bundle):
         self.guess.verified[i, j] = wealth > level and self.guess.state[0]["looking"]
         return _progress(self, i, j, lead.value, lead.row, wealth, level)
 
-    def settle(self, claim: Record) -> None:
-        weigh_drop(self, claim["arm"])
-
-    def enter(self, game: Game, top: float) -> None:
-        for j in range(game.sizes[0]["claims"]):
-            add_pair(game, game.active[j], self.effort)
-
 
 @inlined
 def _ready(evidence: Verification, a: int, b: int, lead: Lead, rows: int) -> Lead:
@@ -104,7 +97,7 @@ def _progress(
     return Lead(progress(min(nats, 1e100), wealth, level), row, share)
 
 
-@step
+@helper
 def _set_standing(evidence: Verification, standing: bool) -> None:
     """A guess stands while the estimates clear its inequalities by a quarter of the tolerance.
 
@@ -131,7 +124,7 @@ def look(evidence: Verification) -> float:
     return weakest
 
 
-@compiled
+@compiled_if_busy(survey_work)
 def make_guess(evidence: Verification, delta: float) -> None:
     """After a survey, freeze the answer and how each of its claims is to be proved."""
     guess, claims, tally = evidence.guess, evidence.claims, evidence.model.tally

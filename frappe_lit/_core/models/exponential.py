@@ -2,7 +2,7 @@
 
 import math
 
-from .._numba import Bundle, inlined
+from ..jit import Bundle, inlined
 from ..programme import Piece
 from ..tally import Tally
 from ..types import NOBODY, TIE, Callback, Floats, Ints, Lead

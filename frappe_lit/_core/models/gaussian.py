@@ -1,7 +1,7 @@
 """Gaussian rewards of known covariance."""
 
 from ...steps.stopping import mixture_penalty, pair_threshold, shrunk_count
-from .._numba import Bundle
+from ..jit import Bundle
 from ..programme import Piece, maximise_dual
 from ..tally import Tally
 from ..types import Floats, Lead

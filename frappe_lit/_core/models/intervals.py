@@ -7,7 +7,7 @@ dependence between objectives and however the arms are chosen.
 import math
 
 from ...steps.your_experiment import bounded_low, student_radius
-from .._numba import Bundle
+from ..jit import Bundle
 from ..tally import VARIANCE, Tally
 from ..types import Flags, Floats, Lead
 from .leads import least_of_rows

@@ -6,7 +6,7 @@ minimises kl(x, y) - push * y. A family supplies that y as `move(x, push)`.
 
 import math
 
-from .._numba import Bundle, inlined, step
+from ..jit import Bundle, helper, inlined
 from ..tally import Tally
 from ..types import TIE, Callback, Floats
 
@@ -44,7 +44,7 @@ def dual_term(law: Law, x: float, push: float, position: float) -> tuple[float, 
     return paid, max(law.kl(x, y), 0.0) - push * (y - x)
 
 
-@step
+@helper
 def close_gap(law: Law, tally: Tally, a: int, b: int, z: Floats, gap: float) -> tuple[float, float]:
     """The cost of closing a's lead over b along z, and a's share. Never too high.
 

@@ -2,7 +2,7 @@
 
 import math
 
-from .._numba import inlined
+from ..jit import inlined
 from ..protocols import Model
 from ..types import TIE, Floats, Lead
 

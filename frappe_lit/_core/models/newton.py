@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._numba import Bundle, inlined, step
+from ..jit import Bundle, helper, inlined
 from ..programme import Piece, maximise_dual
 from ..tally import Tally
 from ..types import Floats, Records
@@ -31,7 +31,7 @@ class Newton(Bundle):
     steps: Records  # a STEP for each constraint
 
 
-@step
+@helper
 def ascend(newton: Newton, piece: Piece, k: int, n: int, guess: float) -> float:
     """Maximise the piece's dual, from `guess` for its first multiplier and 0 for the others."""
     for c in range(n):
@@ -108,7 +108,7 @@ def _line_search(newton: Newton, piece: Piece, k: int, n: int, first: float) -> 
     return low
 
 
-@step
+@helper
 def _push_arms(newton: Newton, piece: Piece, k: int, n: int, length: float) -> float:
     """Go `length` along the step, and move the arms. Returns the dual's slope there."""
     law, steps, push, position = newton.law, newton.steps, newton.push, newton.law.position
@@ -159,7 +159,7 @@ def _price(newton: Newton, piece: Piece, k: int, n: int) -> float:
     return max(cost, 0.0)
 
 
-@step
+@helper
 def _payment(newton: Newton, arm: int) -> tuple[float, float]:
     """What an arm's move costs, and its term of the dual."""
     law, tally, paid, dual = newton.law, newton.tally, 0.0, 0.0

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .._numba import Bundle, inlined, step
+from ..jit import Bundle, helper, inlined
 from ..protocols import Evidence, Likelihood
 from ..types import Floats, Records
 
@@ -42,7 +42,7 @@ def new_ape(model: Likelihood, delta: float, loadings: Floats) -> Ape:
     return Ape(model, delta, loadings, sd, scaled, bonus, seen, np.zeros(1, RANKING))
 
 
-@step
+@helper
 def _rank_arms(ape: Ape, t: int) -> None:
     ranking = ape.ranking[0]
     if ranking["time"] == t:

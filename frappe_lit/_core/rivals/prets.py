@@ -2,8 +2,8 @@
 
 import math
 
-from .._numba import Bundle
 from ..evidence.costs import Costs
+from ..jit import Bundle
 from ..survey import survey
 
 

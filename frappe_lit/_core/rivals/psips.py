@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .._numba import Bundle, inlined, step
+from ..jit import Bundle, helper, inlined
 from ..pareto import dominates, find_front
 from ..protocols import Evidence, Likelihood
 from ..types import Floats, Ints
@@ -59,7 +59,7 @@ def new_psips(model: Likelihood, delta: float, loadings: Floats, rng: np.random.
     return Psips(model, delta, rng, loadings, noise, sd, drawn, front, gains, weights, np.zeros(1))
 
 
-@step
+@helper
 def _draw_alternative(psips: Psips, margin: Floats, inflation: float, n: int) -> bool:
     """Draw up to n instances from the posterior, until one is an alternative."""
     model, size = psips.model, find_front(psips.model.tally.scores, margin, psips.front)
@@ -99,7 +99,7 @@ def _changes_front(scores: Floats, front: Ints, size: int, margin: Floats) -> bo
     return False
 
 
-@step
+@helper
 def _adahedge(psips: Psips, counts: Floats) -> None:
     """Pay each arm its squared distance to the alternative, and reweigh."""
     arms, weights, gains = len(counts), psips.weights, psips.gains
@@ -121,7 +121,7 @@ def _adahedge(psips: Psips, counts: Floats) -> None:
         weights[a] /= total
 
 
-@step
+@helper
 def _soft_maximum(values: Floats, rate: float) -> float:
     top, total = -math.inf, 0.0
     for a in range(len(values)):

@@ -1,9 +1,9 @@
 """The talk's sampler: Frank-Wolfe on F with an iterate of its own. (Algorithm 8.3)"""
 
-from .._numba import Bundle
 from ..claims import note_change
 from ..evidence.costs import Costs
 from ..game import Game, must_be_uniform, play, set_up
+from ..jit import Bundle
 from ..protocols import Evidence
 from ..samplers import add_uniform, track
 from ..survey import survey

@@ -2,10 +2,10 @@
 
 import math
 
-from .._numba import Bundle, inlined
 from ..claims import note_change
 from ..evidence.costs import Costs
 from ..game import Game, clear
+from ..jit import Bundle, inlined
 from ..protocols import Evidence
 from ..survey import survey
 from ..types import Floats

@@ -23,7 +23,7 @@ from ... import (
     cov_boost,
     simulate,
 )
-from ...alternatives import closest_alternative
+from ...lower_bound import closest_alternative
 
 Row = tuple[str, float, str]  # what was measured, the figure, and its unit
 REPEATS = 3  # each figure is the best of this many

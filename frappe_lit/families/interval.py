@@ -1,4 +1,4 @@
-"""Objectives whose variance is not known, alone or mixed."""
+"""Families that give each mean an interval, and need no likelihood; alone or mixed."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,17 +18,17 @@ from .bernoulli import Bernoulli
 class IntervalFamily(Family):
     """A family that gives each mean a confidence interval. Objectives may be dependent."""
 
-    span: float  # the length of the range: inf for a Gaussian, 0 for an exact value
-
     def spans(self, objectives: int) -> Floats:
-        return np.full(objectives, self.span)
+        """The length of each objective's range: inf for a Gaussian, 0 for an exact value."""
+        parts = map(self.part, range(objectives))
+        return np.array([0.0 if part.exact else part.high - part.low for part in parts])
 
     def proven_model(self, tally: Tally, delta: float) -> IntervalModel:
         arms, L = tally.means.shape
-        floors = np.array([getattr(p, "low", 0.0) for p in getattr(self, "parts", [self] * L)])
+        spans, floors = self.spans(L), self.ranges(L)[0].copy()
         noise, below, above = np.zeros((3, *tally.scores.shape))
         level, flat = interval_level(arms, L, delta), np.zeros(tally.scores.shape, bool)
-        return IntervalModel(tally, noise, True, self.spans(L), floors, level, below, above, flat)
+        return IntervalModel(tally, noise, True, spans, floors, level, below, above, flat)
 
     def check_history(
         self, tally: Tally, arms: Ints, rewards: Floats, where: Callable[[int, int], str]
@@ -54,8 +54,6 @@ class IntervalFamily(Family):
 class UnknownVariance(IntervalFamily):
     """Gaussian noise whose variance is unknown, and may differ between arms. (Chapter 11)"""
 
-    span = math.inf
-
     def describe(self, objective: int) -> str:
         return "Gaussian, unknown variance"
 
@@ -67,10 +65,6 @@ class Bounded(IntervalFamily):
         self.low, self.high = as_floats([low, high], "the range (low, high)", [1]).tolist()
         if self.low >= self.high:
             raise ValueError(f"low must be below high, but the range is ({low}, {high})")
-        self.span = self.high - self.low
-
-    def allows(self, rewards: Floats) -> Any:
-        return (self.low <= rewards) & (rewards <= self.high)
 
     def describe(self, objective: int) -> str:
         return f"any distribution on [{self.low:g}, {self.high:g}]"
@@ -82,7 +76,7 @@ class Bounded(IntervalFamily):
 class Exact(IntervalFamily):
     """No noise: every observation of an arm gives the same value, such as a price. (Chapter 11)"""
 
-    span = 0.0
+    exact = True
 
     def describe(self, objective: int) -> str:
         return "exact, the same in every row of an arm"
@@ -99,8 +93,8 @@ class Mixed(IntervalFamily):
             )
         self.parts, self.objectives = tuple(parts), len(parts)
 
-    def spans(self, objectives: int) -> Floats:
-        return np.array([1.0 if isinstance(p, Bernoulli) else p.span for p in self.parts])
+    def part(self, objective: int) -> Family:
+        return self.parts[objective]
 
     def allows(self, rewards: Floats) -> Any:
         return np.hstack([p.allows(rewards[:, j, None]) for j, p in enumerate(self.parts)])

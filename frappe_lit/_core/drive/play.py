@@ -10,14 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._verdicts.design import Design
-from ...characteristic import characteristic_time
 from ...instances import Instance
+from ...lower_bound import characteristic_time
 from ..loop import advance
-from ..protocols import Evidence, Rule
+from ..protocols import Evidence, StoppingRule
 from ..survey import weakest_value
+from ..tally import Tally
 from ..types import Flags, Floats, Ints
-from .strategies import RULES, SAMPLERS, Chooser, Run, Steering, in_python, new_evidence
+from .build import likelihood
+from .strategies import SAMPLERS, STOPPING, new_evidence
 
+Chooser = Callable[[Floats, Floats, np.random.Generator], int]  # a sampler written in Python
+PHASE = 1.25  # `phased` plans again when the time has grown by this factor
 STRIDE = 16_384  # the most rounds between two returns to Python, where Ctrl-C is heard
 
 
@@ -51,15 +55,29 @@ class Simulation:
     def best_weights(self) -> Floats:
         return characteristic_time(self.instance, tolerance=1e-4).weights
 
-    def set_up(self, rng: np.random.Generator) -> tuple[Evidence, Steering, Rule]:
-        """Fresh evidence, sampler and stopping rule."""
-        run = Run(self.design, new_evidence(self.design), rng, lambda: self.best_weights)
-        rule: Any = RULES[self.design.stopping].rule(run)
-        if not isinstance(self.sampler, str):
-            return run.evidence, in_python(self.sampler, run), rule
-        if self.sampler == self.design.stopping:  # one object does both jobs
-            return run.evidence, Steering(rule), rule
-        return run.evidence, SAMPLERS[self.sampler](run), rule
+    def set_up(self, rng: np.random.Generator) -> tuple[Evidence, Any, StoppingRule]:
+        """Fresh evidence, sampler and stopping rule. APE and PSIPS can be both at once."""
+        design, name = self.design, self.sampler if isinstance(self.sampler, str) else "uniform"
+        evidence = new_evidence(design)
+        rule = STOPPING[design.stopping].rule(design, evidence, rng)
+        sampler = rule if name == design.stopping else SAMPLERS[name](design, evidence, rng)
+        if name == "oracle":
+            sampler.weights[:] = self.best_weights
+        return evidence, sampler, rule
+
+    def plan(self, sampler: Any, tally: Tally, rng: np.random.Generator, t: int) -> float:
+        """Do Python's part of the sampler's work, and return the time when it is next due."""
+        if callable(self.sampler):
+            arm, K = self.sampler(tally.means.copy(), tally.counts.copy(), rng), len(tally.means)
+            if not isinstance(arm, int | np.integer) or not 0 <= arm < K:
+                raise ValueError(f"the sampler must return an arm from 0 to {K - 1}, not {arm!r}")
+            sampler.weights[:] = np.arange(K) == arm
+            return t + 1
+        if self.sampler == "phased":
+            estimate = Instance(tally.means, likelihood(self.design, "phased"), self.design.cone)
+            sampler.weights[:] = characteristic_time(estimate, tolerance=min(t**-0.5, 0.9)).weights
+            return PHASE * t
+        return math.inf
 
     def draw(self, arms: Any, n: int, rng: np.random.Generator) -> Floats:
         rewards = np.ascontiguousarray(self.instance.draw_many(np.asarray(arms), n, rng))
@@ -71,26 +89,23 @@ class Simulation:
 
 def play(simulation: Simulation, index: int, cancelled: Callable[[], Any] = bool) -> Outcome:
     """Play run number `index`. Its randomness depends on that number and the seed alone."""
-    start, design, (arms, L) = (
-        time.thread_time(),
-        simulation.design,
-        simulation.instance.means.shape,
-    )
+    start, design = time.thread_time(), simulation.design
+    arms, L = simulation.instance.means.shape
     seeds = np.random.SeedSequence(simulation.seed, spawn_key=(index,)).spawn(2)
     rng, private = map(np.random.default_rng, seeds)
-    evidence, steering, rule = simulation.set_up(private)
+    evidence, sampler, rule = simulation.set_up(private)
     tally, warm_up = evidence.model.tally, design.family.warm_up(arms, L, design.delta)
     block = min(max(32, 65_536 // (arms * L)), 1024)
     rewards, used = simulation.draw(range(arms), block, rng), np.zeros(arms, np.int64)
     pulls = np.zeros(STRIDE, np.int64)
-    state = evidence, steering.sampler, rule, rewards.reshape(-1, L), used, pulls
+    state = evidence, sampler, rule, rewards.reshape(-1, L), used, pulls
     # If the front keeps moving, a round may take K^2 m comparisons.
     longest = min(STRIDE, 1 + 10**8 // (arms * tally.scores.size))
     t, stopped, stride, answers, pieces = 0, False, min(64, longest), [], []
     due: float = warm_up * arms
     for goal in simulation.goals:
         while t < goal and not stopped and not cancelled():
-            due = steering.plan(t) if t >= due else due
+            due = simulation.plan(sampler, tally, private, t) if t >= due else due
             before, taken, clock = t, used.copy(), time.perf_counter()
             t, stopped = advance(*state, t, math.ceil(min(t + stride, goal, due)), warm_up)
             pace = (time.perf_counter() - clock + 1e-6) / (t - before)

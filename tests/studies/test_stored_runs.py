@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from frappe_lit.book.example import running_example
-from frappe_lit.book.studies import stored
 from frappe_lit.book.studies.stored import Key
 from frappe_lit.book.studies.suite import suite
+from tools import stored_runs as stored
 
 TABLE = stored.load()
 REPLAYED = [
@@ -33,7 +33,7 @@ def test_every_planned_row_is_there_with_thirty_runs_or_more():
 def test_the_first_runs_of_a_row_play_again(key):
     """Another processor may round differently and send a run elsewhere, so most must agree."""
     agree = stored.play(key, 5).samples == TABLE[key].samples[:5]
-    assert agree.sum() >= 3, "the table is stale: run `python -m frappe_lit.book.studies.stored`"
+    assert agree.sum() >= 3, "the table is stale: run `python -m tools.stored_runs`"
 
 
 def test_remaking_keeps_other_rows_and_survives_an_interrupt(tmp_path, monkeypatch):
