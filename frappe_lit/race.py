@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._io.checks import Index, as_choice, as_count, names_or_count
+from ._io.checks import Index, Ints, as_choice, as_count, names_or_count
 from ._io.rewards import read_rewards
 from ._stored.formats import FORMAT, race_state
 from ._verdicts.board import Board, averaged
@@ -79,7 +79,9 @@ class Race:
         self.arms = design.arms
         self.items = design.items  #: in the order in which every arm takes them
         self._board, self._item_index = Board(design, ordered), Index(design.items, "item")
-        self._asked, self._lock = np.zeros_like(self._board.seen), threading.RLock()
+        # The pairs that are pending or told. A last item that is never taken ends each search.
+        self._taken = np.zeros((len(self.arms), len(self.items) + 1), bool)
+        self._lock = threading.RLock()
 
     @classmethod
     def from_observations(
@@ -119,13 +121,14 @@ class Race:
         """Tell a table to a new race, and return a note if repeats were averaged."""
         if not table.arm_names:
             return []
-        self._board.ordered = ordered
+        self._start(self._board.design, ordered)
         arms = self._board.design.arm_index.find(table.arm_names)[table.arms]
         items = self._item_index.find(table.item_names)[table.items]
         values = read_rewards(self._board.design, table.values, len(arms), "the table")[1]
         self._board.check(arms, items, values, table.rows)
         rows, values = averaged(arms * len(self.items) + items, table.values)
         self._board.add(arms[rows], items[rows], values)
+        self._taken[arms, items] = True
         note = (
             f"some arms were run more than once on an item. The repeats are averaged: "
             f"{len(arms):,} rows count as {len(rows):,} samples."
@@ -143,14 +146,22 @@ class Race:
         You get None, or an empty list, when the race is done, when all that it could use is
         pending, or when the items have run out.
         """
-        count = 1 if n is None else as_count(n, "n", 0)
+        count = 1 if n is None else min(as_count(n, "n", 0), self._taken.size)
         with self._lock:
-            running = np.array(self._board.verdicts().running, np.int64)
-            places = np.flatnonzero(~(self._asked | self._board.seen)[running].T)[:count]
-            items, lanes = np.divmod(places, max(len(running), 1))
-            self._asked[running[lanes], items] = True
-        pairs = [(self.arms[a], self.items[i]) for a, i in zip(running[lanes], items, strict=True)]
+            arms, items = self._next(np.array(self._board.verdicts().running, np.int64), count)
+            self._taken[arms, items] = True
+        pairs = [(self.arms[a], self.items[i]) for a, i in zip(arms, items, strict=True)]
         return next(iter(pairs), None) if n is None else pairs
+
+    def _next(self, running: Ints, count: int) -> tuple[Ints, Ints]:
+        """The first pairs of these arms that are not taken, item by item."""
+        N, width = len(self.items), count
+        start = min((self._taken[arm].argmin() for arm in running), default=N)
+        while True:
+            items, lanes = np.nonzero(~self._taken[running, start : min(start + width, N)].T)
+            if len(items) >= count or start + width >= N:
+                return running[lanes[:count]], start + items[:count]
+            width *= 2
 
     def tell(self, arm: Any, item: Any, reward: Any) -> None:
         """Report one result, or lists of arms and items with a row of rewards for each.
@@ -172,14 +183,14 @@ class Race:
             board = self._board if design is self._board.design else Board(design)
             fresh = np.zeros(len(arms), bool)
             fresh[np.unique(arms * len(self.items) + items, return_index=True)[1]] = True
-            for i in np.flatnonzero(~fresh | board.seen[arms, items])[:1]:
+            for i in np.flatnonzero(~fresh | (board.scores.slots[arms, items] > 0))[:1]:
                 raise ValueError(
                     f"arm {self.arms[arms[i]]!r} is told twice on item {self.items[items[i]]!r}: "
                     "average the repeats, and tell them once"
                 )
             board.check(arms, items, values)
             board.add(arms, items, values)
-            self._board = board
+            self._board, self._taken[arms, items] = board, True
 
     def cancel(self, arm: Any = None, item: Any = None) -> None:
         """Forget pending results: they will not arrive, and may be asked for again.
@@ -188,33 +199,32 @@ class Race:
         """
         with self._lock:
             arms = slice(None) if arm is None else self._board.design.arm_index.find([arm])[0]
-            items = slice(None) if item is None else self._item_index.find([item])[0]
-            if arm is not None and not (self._asked & ~self._board.seen)[arms, items].any():
+            items = slice(-1) if item is None else self._item_index.find([item])[0]
+            told = self._board.scores.slots[arms, slice(None) if item is None else items] > 0
+            if arm is not None and (self._taken[arms, items] == told).all():
                 on = "" if item is None else f" on item {item!r}"
                 raise ValueError(f"arm {arm!r} has no pending result{on}")
-            self._asked[arms, items] = False
+            self._taken[arms, items] = told
 
     def status(self) -> Status:
         """What is settled, what is not, and whether to stop."""
         with self._lock:
-            pending = (self._asked & ~self._board.seen).sum(axis=1)
+            pending = [np.count_nonzero(row) for row in self._taken] - self._board.scores.counts
             return Status(self._board.design, race_findings(self._board, pending))
 
     def __getstate__(self) -> dict[str, Any]:
         """Settings and plain arrays, none of them shared. The board is rebuilt from them."""
         with self._lock:
-            board = self._board
-            arms, items = np.nonzero(board.seen)
             return {
                 "format": FORMAT,
-                "design": board.design.stored(),
-                "ordered": board.ordered,
-                "told": (arms, items, board.scores[arms, :, items]),
-                "pending": np.nonzero(self._asked & ~board.seen),
+                "design": self._board.design.stored(),
+                "ordered": self._board.scores.ordered,
+                "told": self._board.scores.told(),
+                "taken": np.nonzero(self._taken),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = race_state(state)
         self._start(Design(**state["design"]), state["ordered"])
         self._board.add(*state["told"])
-        self._asked[state["pending"]] = True
+        self._taken[state["taken"]] = True

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+    from ._verdicts.contest import Lead
     from ._verdicts.forecast import Forecast
     from ._verdicts.judge import LearnerFindings
 
@@ -21,7 +22,7 @@ class Comparison(NamedTuple):
     winner: Any
     loser: Any
     objective: Any  #: its name; or the trade-off in words, for a row that mixes objectives
-    progress: float  #: the evidence as a part of what is needed; nan unless the rule is pairwise
+    progress: float  #: the evidence as a part of what is needed; nan unless pairwise or a race
 
 
 class Status:
@@ -33,7 +34,8 @@ class Status:
 
     With probability at least 1 - delta, no status of the whole experiment, however often you
     look, has a wrong entry in `optimal` or a Pareto arm in `dominated`. A learner whose rule is
-    not `pairwise` fills them only when it is `done`, and names the likeliest witnesses.
+    not `pairwise` fills them only when it is `done`. The guarantee covers each witness too, except
+    for a learner whose family has a likelihood, such as `Gaussian`: that names the likeliest.
 
     >>> from frappe_lit import Bernoulli, Learner
     >>> learner = Learner(["old", "new"], Bernoulli(), objectives=["passed"])
@@ -95,6 +97,16 @@ class Status:
         winner, loser = self.arms[weakest.winner], self.arms[weakest.loser]
         objective = row_name(self.cone, weakest.row, self.objectives)
         return Comparison(winner, loser, objective, weakest.progress)
+
+    @property
+    def lead(self) -> "Lead | None":
+        """In a race, the paired difference of the `blocking` comparison. Otherwise None.
+
+        It has the `mean` by which the winner is better, the `low` and `high` ends of its interval,
+        the `items` that the two share, and roughly how many `more` would settle it, if that mean
+        is the true one.
+        """
+        return self._found.contest and self._found.contest.lead
 
     @property
     def forecast(self) -> "Forecast | None":

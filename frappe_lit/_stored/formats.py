@@ -25,7 +25,7 @@ def learner_state(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def race_state(state: dict[str, Any]) -> dict[str, Any]:
-    """The design's fields, the arms, items and values `told`, and the pairs that are `pending`."""
+    """The design's fields, the arms, items and values `told`, and the pairs told or asked for."""
     if "format" not in state:  # format 2, the first that had races
         board = state["_board"]
         arms, items = np.nonzero(board.seen)
@@ -33,7 +33,7 @@ def race_state(state: dict[str, Any]) -> dict[str, Any]:
             "design": board.design.stored() | {"open": state["_open"]},
             "ordered": board.ordered,
             "told": (arms, items, board.scores[arms, :, items]),
-            "pending": np.nonzero(state["_asked"] & ~board.seen),
+            "taken": np.nonzero(state["_asked"] | board.seen),
         }
     return _present(state, "race")
 

@@ -1,4 +1,4 @@
-"""A race's scores, and the claims that they certify."""
+"""The claims that a race's scores certify. `steps.race.drops` and `keeps` specify them."""
 
 import math
 from functools import partial
@@ -9,9 +9,11 @@ import numpy as np
 from .._io.rewards import place
 from ..families.exponential import ExponentialFamily
 from ..steps.preferences import Floats
-from ..steps.race import Rules, drops, keeps, verdicts
+from ..steps.race import Rules, verdicts
+from .bets import Bet
 from .design import Design
 from .findings import Ints
+from .scores import Scores
 
 MAX_SCORES = 30_000_000
 DROP, KEEP, UNTESTED = 0, 1, -1
@@ -47,18 +49,15 @@ class Standing(NamedTuple):
 
 
 class Board:
-    """Tests a claim again only when its two arms have come to share another item.
-
-    An ordered board bets on the items that an arm has done with no gap in the race's order. That
-    is safe however the rest came to be missing. Otherwise it bets on all that a pair shares.
-    """
+    """Tests a claim again only when its two arms have come to share another item."""
 
     def __init__(self, design: Design, ordered: bool = True) -> None:
-        K, L, N = len(design.arms), len(design.objectives), len(design.items)
-        self.design, self.rules, self.ordered = design, race_rules(design), ordered
-        self.scores, self.seen = np.full((K, L, N), np.nan), np.zeros((K, N), bool)
-        self.usable = np.zeros(K, np.int64)  # how many of each arm's items may be bet on
-        self._claims = np.full((2, K, K), UNTESTED, np.int8)
+        self.design, self.rules = design, race_rules(design)
+        self.scores = Scores(self.rules, len(design.items), ordered)
+        K, W = self.rules.K, self.rules.W
+        self._noisy = W[:, self.rules.spans > 0].any(axis=1)  # for each row of the cone
+        self.gaps, self._claims = np.zeros((K, K, len(W))), np.zeros((2, K, K), np.int8)
+        self._bets: dict[tuple[int, int, bytes, float], Bet] = {}
         self._verdicts: Standing | None = None
 
     def check(self, arms: Ints, items: Ints, values: Floats, rows: Any = None) -> None:
@@ -66,7 +65,7 @@ class Board:
         where = partial(place, self.design, arms, items, rows)
         self.design.family.check_rewards(values, where)
         for j in np.flatnonzero(self.rules.spans == 0).tolist():
-            known = np.fmax.reduce(self.scores[:, j], axis=1)
+            known = self.scores.first[:, j].copy()
             present, first = np.unique(arms, return_index=True)
             known[present] = np.where(np.isnan(known[present]), values[first, j], known[present])
             for i in np.flatnonzero(values[:, j] != known[arms])[:1].tolist():
@@ -77,22 +76,23 @@ class Board:
 
     def add(self, arms: Ints, items: Ints, values: Floats) -> None:
         """Enter the scores of pairs that have none."""
-        self.scores[arms, :, items], self.seen[arms, items] = values, True
-        fresh = np.zeros_like(self.seen)
-        fresh[arms, items] = True
-        for a in np.flatnonzero(fresh.any(axis=1)):
-            sharing = (self.seen & fresh[a]).any(axis=1)
-            self._claims[:, a, sharing] = self._claims[:, sharing, a] = UNTESTED
-            done = np.logical_and.accumulate(self.seen[a]) if self.ordered else self.seen[a]
-            self.usable[a] = done.sum()
+        for a in np.unique(arms).tolist():
+            others = self.scores.add(a, items[arms == a], values[arms == a].T)
+            gaps = self.scores.gaps(a)
+            self.gaps[a], self.gaps[:, a] = gaps, -gaps
+            self._claims[KEEP, a, others] = self._claims[KEEP, others, a] = UNTESTED
+            # An arm that is behind on some row needs no test to see that it does not dominate.
+            self._claims[DROP, a, others] = UNTESTED * (gaps[others] >= 0).all(axis=1)
+            self._claims[DROP, others, a] = UNTESTED * (gaps[others] <= 0).all(axis=1)
+        if not self.scores.ordered:
+            self._bets.clear()  # a new item may lie before those that have been bet on
         self._verdicts = None
 
     def verdicts(self) -> Standing:
         """What the scores so far certify."""
         if self._verdicts is None:
-            self._claims[DROP, self._behind()] = False
-            arms, drop = list(range(len(self.seen))), partial(self._holds, DROP)
-            standing, undecided, running = verdicts(len(arms), drop, partial(self._holds, KEEP))
+            arms, drop = list(range(self.rules.K)), partial(self.holds, DROP)
+            standing, undecided, running = verdicts(len(arms), drop, partial(self.holds, KEEP))
             witnesses = {  # name a witness that still stands, if there is one
                 k: next(i for i in standing + arms if i != k and drop(i, k))
                 for k in arms
@@ -102,20 +102,37 @@ class Board:
             self._verdicts = found if standing else Standing({}, arms, arms, circular=True)
         return self._verdicts
 
-    def _behind(self) -> Any:
-        """(K, K) who is plainly behind whom on some row. It spares most drop claims their test."""
-        scores, seen = np.where(self.seen[:, None], self.scores, 0), self.seen.astype(float)
-        size, behind = np.abs(scores).sum(axis=2).max(axis=0), np.zeros((len(seen),) * 2, bool)
-        for w in self.design.cone.W:
-            sums = (w @ scores) @ seen.T  # of each arm, over the items that it shares with each
-            behind |= sums < sums.T - 1e-6 * np.abs(w) @ size
-        return behind
+    def holds(self, kind: int, a: int, b: int) -> bool:
+        """Is a certified to dominate b (DROP), or to come within the slack of it (KEEP)?"""
+        if (claim := self._claims.item(kind, a, b)) == UNTESTED:
+            claim = self._drops(a, b) if kind == DROP else self._keeps(a, b)
+            self._claims[kind, a, b] = claim
+        return bool(claim)
 
-    def _holds(self, kind: int, a: int, b: int) -> bool:
-        if self._claims[kind, a, b] == UNTESTED:
-            test, n = drops if kind == DROP else keeps, int(min(self.usable[a], self.usable[b]))
-            self._claims[kind, a, b] = test(self.scores[a], self.scores[b], n, self.rules)
-        return bool(self._claims[kind, a, b])
+    def above(self, a: int, b: int, w: Floats, mean: float, level: float) -> bool:
+        """`steps.race.exceeds` for the differences of a and b, which must share an item."""
+        scores, key = self.scores, (a, b, w.tobytes(), mean)
+        bet = self._bets.get(key) or self._bets.setdefault(key, Bet(w, self.rules))
+        shared = scores.shared.item(a, b)
+        gap = np.where(bet.exact, scores.first[a] - scores.first[b], scores.sums[a, b] / shared)
+        new = scores.differences(a, b, bet.n, scores.usable_by(a, b))
+        return bet.exceeds(new, gap, shared, mean, math.exp(-level))
+
+    def unknown(self, a: int, b: int) -> Any:
+        """For each row of the cone, whether more items could change this pair's gap."""
+        return self._noisy & (self.scores.shared[a, b] < self.rules.N)
+
+    def _drops(self, a: int, b: int) -> bool:
+        rows, level = self.rules.W[self.unknown(a, b)], self.design.claim_levels[DROP]
+        return self.gaps[a, b].any() and all(self.above(a, b, w, 0, level) for w in rows)
+
+    def _keeps(self, a: int, b: int) -> bool:
+        rules, gap, unknown = self.rules, self.gaps[a, b], self.unknown(a, b)
+        level = self.design.claim_levels[KEEP]
+        return not (unknown.any() or gap.any()) or any(
+            not unknown[f] or self.above(a, b, rules.W[f], -rules.slack[f], level)
+            for f in np.flatnonzero(gap + rules.slack > 0)
+        )
 
 
 def averaged(keys: Ints, values: Floats) -> tuple[Ints, Floats]:

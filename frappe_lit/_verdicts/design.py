@@ -18,6 +18,7 @@ from ..cones import Cone, as_cone
 from ..families.base import Family
 from ..families.interval import as_family
 from ..steps.preferences import Floats
+from ..steps.stopping import keep_level, plain_drop_level
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class Design:
         """(2, L) each objective's least and greatest value. An exact one has 0 for both."""
         varies = [not self.family.part(j).exact for j in range(len(self.objectives))]
         return np.where(varies, self.family.ranges(len(varies)), 0.0)
+
+    @cached_property
+    def claim_levels(self) -> tuple[float, float]:
+        """log(1/eta) for a drop claim and for a keep claim, in a race or in one look."""
+        arms, rows = max(len(self.arms), 2), len(self.cone.W)
+        return plain_drop_level(arms, self.delta), keep_level(arms, rows, self.delta)
 
     def closed(self, objectives: int) -> "Design":
         """An open design, now that it is known to have this many objectives."""

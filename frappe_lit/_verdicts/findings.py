@@ -43,6 +43,7 @@ class Findings:
     notes: list[str]  # the gravest first
     covered: dict[int, int] = field(default_factory=dict)  # each with its stand-in
     forecast: Any = None
+    contest: Any = None  # of a race: the differences of its weakest comparison
 
 
 def some(names: Sequence[Any], most: int = 5) -> str:

@@ -31,6 +31,7 @@ class LearnerFindings:
     done: bool
     pending: Ints
     memory: Memory
+    contest = None
 
     @property
     def counts(self) -> Ints:

@@ -8,26 +8,30 @@ import numpy as np
 from ..steps.preferences import Floats, pareto_front
 from ..steps.your_experiment import bounded_interval, interval_level, student_radius
 from .board import Board
+from .contest import hardest
 from .findings import Findings, Ints, Verdicts, some
 
 
 def race_findings(board: Board, pending: Ints) -> Findings:
     """A snapshot, which later scores do not change."""
-    found, arms, counts = board.verdicts(), range(board.rules.K), board.seen.sum(axis=1)
+    found, arms, counts = board.verdicts(), range(board.rules.K), board.scores.counts.copy()
     means, low, high = np.stack([_estimate(board, a) for a in arms], axis=1)
     standing = [a for a in arms if a not in found.witnesses]
     optimal = [a for a in standing if a not in found.undecided]
     tried = [a for a in standing if counts[a]]
     front = {tried[a] for a in pareto_front(means[tried] @ board.rules.W.T)}
-    verdicts = Verdicts(sorted(front.union(optimal)), optimal, found.witnesses)
-    notes = [_question(board), *(_obstacles(board) if found.undecided else [])]
-    return Findings(not found.undecided, counts, pending, means, (low, high), verdicts, notes)
+    answer, done = sorted(front.union(optimal)), not found.undecided
+    weakest, contest = (None, None) if done else hardest(board, answer)
+    verdicts = Verdicts(answer, optimal, found.witnesses, weakest)
+    notes = [_question(board), *([] if done else _obstacles(board))]
+    return Findings(done, counts, pending, means, (low, high), verdicts, notes, contest=contest)
 
 
 def _estimate(board: Board, arm: int) -> Floats:
     """(3, L) an arm's means, and the ends of their intervals."""
-    design, x = board.design, board.scores[arm][:, board.seen[arm]]
-    (low, high), (K, N, _, spans, _, delta), n = design.ranges, board.rules, board.usable[arm]
+    design, x = board.design, board.scores.of(arm)
+    (low, high), (K, N, _, spans, _, delta) = design.ranges, board.rules
+    n = board.scores.usable[arm]
     if x.size == 0:
         return np.array([np.nan * spans, *np.where(spans > 0, [low, high], [[-np.inf], [np.inf]])])
     offsets = x - x[:, :1]  # a constant then has exactly its own mean, and no variance
@@ -55,33 +59,33 @@ def _question(board: Board) -> str:
 
 
 def _obstacles(board: Board) -> Iterator[str]:
-    design, found = board.design, board.verdicts()
+    design, scores, found = board.design, board.scores, board.verdicts()
     running, unbounded = np.array(found.running), np.flatnonzero(np.isinf(board.rules.spans))
     if found.circular:
         yield (
             "every arm seems dominated by another, so none is dropped. Check that the scores "
             "have no say in which items an arm lacks."
         )
-    if (late := running[board.usable[running] < board.seen[running].sum(axis=1)]).size:
+    if (late := running[scores.usable[running] < scores.counts[running]]).size:
         yield (
             f"some scores of {some([design.arms[a] for a in late])} cannot be bet on until the "
             "earlier items of the race's order have theirs."
         )
     for j in unbounded:
-        name, x = design.objectives[j], board.scores[running, j]
-        flat = np.fmax.reduce(x, axis=1) == np.fmin.reduce(x, axis=1)
+        name = design.objectives[j]
         if design.question == "benchmark":
             yield (
                 f"objective {name!r} has no range, so one more item could overturn any lead in it. "
                 "To stop early, declare it Bounded or Exact (--range or --exact)."
             )
-        elif (flat & (board.usable[running] > 1)).sum() > 1:
+        elif sum(np.ptp(scores.of(a)[j]) == 0 for a in running if scores.usable[a] > 1) > 1:
             yield (
                 f"objective {name!r} is constant for some arms, and as a Gaussian cannot part "
                 "them. Declare it Exact or Bounded (--exact or --range)."
             )
-    if board.seen[running].all():
+    if (scores.counts[running] == len(design.items)).all():
+        rivals = some([design.arms[a] for a in found.running if a not in found.undecided], 30)
         yield (
-            f"the items have run out. Draw new ones, and run each on "
-            f"{some([design.arms[a] for a in running], 30)}. If arms may tie, set epsilon."
+            "the items have run out. Draw new ones, and run each on the undecided arms"
+            f"{rivals and ' and on '}{rivals}. If arms may tie, set epsilon."
         )

@@ -43,6 +43,11 @@ class Rules(NamedTuple):
     delta: float
 
 
+def error_of_each_part(eta: float, reach: float) -> float:
+    """A row with a Gaussian part and a bounded one has two tests, which share its error."""
+    return eta / 2 if reach else eta
+
+
 def exceeds(D: Floats, n: int, w: Floats, mean: float, eta: float, rules: Rules) -> bool:
     """Is w @ D certified to average more than `mean`? The first n items may be bet on."""
     exact, gaussian = w * (rules.spans == 0), w * np.isinf(rules.spans)
@@ -52,7 +57,7 @@ def exceeds(D: Floats, n: int, w: Floats, mean: float, eta: float, rules: Rules)
     if gaussian.any():
         if n < 2 or math.isfinite(rules.N):
             return False
-        G, eta = gaussian @ D[:, :n], eta / 2 if reach else eta
+        G, eta = gaussian @ D[:, :n], error_of_each_part(eta, reach)
         mean -= G.mean() - student_radius(len(G), (G - G[0]).var(), -math.log(eta))
     if B.mean() <= mean:  # not even ahead so far
         return False

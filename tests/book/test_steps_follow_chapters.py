@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import frappe_lit
+from frappe_lit._stored.addresses import MOVED
 from tools import CHAPTERS
 from tools.notebook import read, tags
 from tools.steps import STEPS, module_path, module_source
@@ -36,6 +37,7 @@ def test_the_steps_import_without_numba_and_pandas():
         + "print(*(name for name in sys.modules if name.startswith('frappe_lit.')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    loaded = [name for name in loaded if name.split(".")[1] not in {"_stored", *MOVED}]
     assert sorted(loaded) == ["frappe_lit.steps", *(f"frappe_lit.steps.{m}" for m in MODULES)]
 
 

@@ -1,0 +1,106 @@
+"""Why a race is not done: the comparison that is furthest from its certificate."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..steps.preferences import Floats
+from ..steps.race import Rules, exceeds
+from .board import KEEP, Board
+from .findings import Weakest
+
+
+class Lead(NamedTuple):
+    """How far the winner of a race's blocking comparison is ahead of the loser, item by item."""
+
+    mean: float  #: of the paired differences, in the objective's units; positive is better
+    low: float  #: the least lead that the comparison's test has not ruled out
+    high: float  #: and the greatest
+    items: int  #: that both arms have done
+    more: float  #: roughly the further items that would settle it, if this lead is the true one
+
+
+@dataclass
+class Contest:
+    """One pair's differences on one row of the cone. The interval is found when first read."""
+
+    D: Floats
+    usable: int
+    w: Floats
+    eta: float
+    rules: Rules
+    needed: float
+
+    @cached_property
+    def lead(self) -> Lead:
+        unit, items = abs(self.w[self.w != 0][0]), self.D.shape[1]  # as `row_name` scales a row
+        ends = (self.w @ self.D).mean(), self._lower_end(self.D), -self._lower_end(-self.D)
+        mean, low, high = (float(end / unit) for end in ends)
+        return Lead(mean, low, high, items, max(float(np.ceil(self.needed)) - items, 1.0))
+
+    def _lower_end(self, D: Floats) -> float:
+        """The largest mean that these differences are certified to exceed, by bisection."""
+
+        def ruled_out(mean: float) -> bool:
+            return exceeds(D, self.usable, self.w, mean, self.eta, self.rules)
+
+        high = float((self.w @ D).mean())
+        scale = float(np.abs(self.w @ D).mean()) / math.sqrt(D.shape[1]) or 1e-6
+        low = next((x for x in high - scale * 4.0 ** np.arange(30) if ruled_out(x)), -math.inf)
+        for _ in range(12 if low > -math.inf else 0):
+            middle = (low + high) / 2
+            low, high = (middle, high) if ruled_out(middle) else (low, middle)
+        return low
+
+
+def items_needed(lead: Floats, variance: Floats, eta: float, rules: Rules) -> Floats:
+    """Roughly the items that certify these leads, a column for each row of the cone.
+
+    The first term is what a Gaussian test needs, with two nats for not knowing the best stake.
+    The second is what a bounded one needs with no noise at all, since it may not stake everything.
+    """
+    nats, unbounded = 2 - math.log(eta), np.isinf(rules.spans)
+    reach = np.abs(rules.W) @ np.where(unbounded, 0, rules.spans)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        n = np.where(lead > 0, 2 * nats * variance / lead**2 + 0.7 * nats * reach / lead, np.inf)
+        if math.isinf(rules.N):
+            return n
+        return np.where(rules.W[:, unbounded].any(axis=1), rules.N, 1 / (1 / n + 1 / rules.N))
+
+
+def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[None, None]:
+    """Each undecided arm's quickest way to a verdict; and of those, the slowest.
+
+    An arm is dropped by its best witness, on that witness's worst row. It is kept against its
+    worst rival, on its best row. Only pairs that share an item are weighed.
+    """
+    rules, scores, standing = board.rules, board.scores, board.verdicts()
+    errors = np.exp(-np.array(board.design.claim_levels))
+    gaps, variances, known = scores.pairs()
+    drop = np.where(
+        known, np.where(gaps >= 0, 0, np.inf), items_needed(gaps, variances, errors[0], rules)
+    )
+    leads = gaps + rules.slack
+    keep = np.where(known, np.inf, items_needed(leads, variances, errors[1], rules))
+    claims = []  # (items, winner, loser, row, error)
+    for k in standing.undecided:
+        met = [i for i in np.flatnonzero(scores.shared[k]).tolist() if i != k]
+        rivals = [i for i in met if i in front and not board.holds(KEEP, k, i)]
+        ahead = [i for i in met if (gaps[i, k] >= 0).all() and gaps[i, k].any()]
+        ways = [(drop[i, k].max(), i, k, drop[i, k].argmax(), errors[0]) for i in ahead]
+        if rivals:
+            rows = [np.lexsort((known[k, i], keep[k, i]))[0] for i in rivals]
+            ways.append(
+                max((keep[k, i, f], k, i, f, errors[1]) for i, f in zip(rivals, rows, strict=True))
+            )
+        claims += [min(ways, key=lambda way: way[0])] if ways else []
+    if not claims:
+        return None, None
+    needed, a, b, row, eta = max(claims)
+    D, usable = scores.differences(a, b), scores.usable_by(a, b)
+    needed = max(needed, min(1.1 * usable, rules.N))  # it is not settled yet, whatever the formula
+    weakest = Weakest(a, b, int(row), float(usable / max(needed, 1)))
+    return weakest, Contest(D, usable, rules.W[row], eta, rules, needed)
