@@ -31,6 +31,9 @@ def identify(
     objectives: Sequence[str] | None = None,
     epsilon: Any = 0.0,
     progress: bool = True,
+    goal: str = "pareto",
+    require: str | Sequence[str] = (),
+    control: Any = None,
 ) -> Status:
     """Call `evaluate` until the Pareto set is certified or the budget is spent. (Chapter 11)
 
@@ -56,14 +59,23 @@ def identify(
 
     def start(known: Any) -> Learner:
         ordered = as_cone(cone, tuple(known)) if isinstance(known, list | tuple) else cone
-        return Learner(names, family, ordered, delta, objectives=known, epsilon=epsilon)
+        # Limits name objectives, so they may have to wait for the first result to name those.
+        aim = {"goal": goal, "require": require, "control": control}
+        aim = {} if known is None and require else aim
+        return Learner(names, family, ordered, delta, objectives=known, epsilon=epsilon, **aim)
 
     if objectives is None:
         objectives = getattr(cone, "names", None) or _from_header(file.columns if file else [])
     learner = start(objectives)
     if file:
         cells, rewards = file.read(list(inputs), learner.objectives)
-        learner.tell([names[list(inputs).index(cell)] for cell in cells], rewards)
+        told = [names[list(inputs).index(cell)] for cell in cells]
+        if control is None:
+            learner.tell(told, rewards)
+        else:  # look as often as before, to find each arm that broke a limit at some look
+            for arm, row in zip(told, rewards, strict=True):
+                learner.tell(arm, row)
+                learner.status()
     status = learner.status()
     first = status.samples
     with tqdm(total=budget, initial=first, unit=" evaluations", disable=not progress) as bar:
@@ -72,6 +84,8 @@ def identify(
             result = evaluate(inputs[as_cell(arm)])
             if objectives is None and status.samples == 0 and _is_labelled(result):
                 learner = start(list(result.keys()))
+            elif objectives is None and status.samples == 0 and require:
+                learner = start(np.size(result))
             reward = _as_reward(result, learner.objectives, str(arm))
             learner.tell(arm, reward)
             if file:

@@ -1,5 +1,7 @@
 """FraPPE for your own experiment: ask what to run, and tell it the results."""
 
+import heapq
+import itertools
 import math
 import threading
 from collections.abc import Sequence
@@ -20,6 +22,8 @@ from ._io.checks import MAX_ARMS, as_choice, as_count, as_names, names_or_count
 from ._io.rewards import place, read_rewards
 from ._stored.formats import FORMAT, learner_state
 from ._verdicts.design import Design, new_design
+from ._verdicts.findings import Findings
+from ._verdicts.goal import Ruling, bounds, rule
 from ._verdicts.judge import LearnerFindings
 from .cones import Cone
 from .status import Status
@@ -38,6 +42,16 @@ class Learner:
     probability at least 1 - delta the final answer holds every Pareto arm, and no arm that some
     other arm would still dominate after any change of at most epsilon in each of its objectives.
 
+    With ``goal="shortlist"`` it stops as soon as a few arms stand in for all: every arm is within
+    epsilon of one of them, or worse, and none of them dominates another. Ties then end.
+
+    `require` lists limits on the means, such as "latency <= 300" or "churn <= control + 0.002",
+    where `control` names an arm. Only the arms that meet them all compete, so the answer may be
+    empty. An arm that is certified to break one gets no more pulls, unless it is a control that
+    is still needed. An arm may pass if it breaks a limit by at most that objective's epsilon,
+    which is how a mean on the limit ends. Under limits or that goal, any family is judged by
+    intervals alone, and the arms that are still needed are pulled in turn.
+
     `stopping` is "pairwise", "verify" or "glr", which are proven, or "stylised", which is not.
     Chapter 9 says which to choose. Under "verify", tell results in an order that does not depend
     on their values; the order within one call of `tell` never matters.
@@ -53,6 +67,10 @@ class Learner:
     ...     learner.tell(arm, {"old": [0, 0], "new": [1, 1]}[arm])
     >>> learner.status().dominated
     {'old': 'new'}
+    >>> learner = Learner(["old", "new"], Gaussian(0.01), objectives=["ms"], require=["ms <= 3"])
+    >>> learner.tell(["old", "new"] * 5, [2, 5] * 5)
+    >>> learner.status().optimal, learner.status().infeasible
+    (['old'], {'new': 'ms <= 3'})
     """
 
     def __init__(
@@ -65,14 +83,18 @@ class Learner:
         objectives: int | Sequence[Any] | None = None,
         epsilon: Any = 0.0,
         stopping: str = "pairwise",
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
     ) -> None:
         live = [name for name, rule in STOPPING.items() if rule.live]
         stopping = as_choice(stopping, "stopping", live)
         self.arms = names_or_count(arms, "arms", MAX_ARMS)
         self._pending, self._owed = np.zeros(len(self.arms), np.int64), np.zeros(len(self.arms))
         self._lock = threading.RLock()
-        settings = family, cone, delta, objectives, epsilon
-        self._start(new_design(self.arms, *settings, stopping=stopping))
+        self._broken: dict[int, str] = {}  # the arms seen to break a limit, at any look
+        settings = family, cone, delta, objectives, epsilon, goal, require
+        self._start(new_design(self.arms, *settings, control=control, stopping=stopping))
 
     @classmethod
     def from_observations(
@@ -123,17 +145,21 @@ class Learner:
         """The next arm to run, or a list of the next `n`.
 
         An arm that has been asked for and not yet told counts as pending, and later asks allow
-        for it.
+        for it. If every arm breaks a limit, you get None or an empty list.
         """
         if n is not None and as_count(n, "n", 0) > MAX_BATCH:
             raise ValueError(f"n must be at most {MAX_BATCH:,}, not {n:,}")
         pulls = np.zeros(1 if n is None else int(n), np.int64)
         with self._lock, deferred_interrupt():
             pending = self._pending.copy()  # an ask that is interrupted asks for nothing
-            self._plan(pulls, pending)
+            if self._design.has_goal:
+                pulls = self._in_turn(len(pulls), pending)
+            else:
+                self._plan(pulls, pending)
             listen()
             self._pending = pending
-        return self.arms[pulls[0]] if n is None else [self.arms[arm] for arm in pulls]
+        names = [self.arms[arm] for arm in pulls]
+        return next(iter(names), None) if n is None else names
 
     def tell(self, arm: Any, reward: Any) -> None:
         """Report one result, or a list of arms with a reward for each.
@@ -162,8 +188,30 @@ class Learner:
     def status(self) -> Status:
         """What is settled, what is not, and whether to stop."""
         with self._lock:
+            if self._design.has_goal:
+                found, (done, verdicts, covered, running, notes) = self._ruled()
+                numbers = found.counts, self._pending.copy(), found.means, found.intervals
+                notes = found.obstacles(running) + notes
+                return Status(self._design, Findings(done, *numbers, verdicts, notes, covered))
             sums = self._pending.copy(), remember(self._evidence)
             return Status(self._design, LearnerFindings(self._design, self._done(), *sums))
+
+    def _ruled(self) -> tuple[LearnerFindings, Ruling]:
+        """The intervals, and what they settle under limits or for a shortlist."""
+        if self._ruling is None:
+            found = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
+            certified = bounds(self._design, *found.intervals)
+            self._ruling = found, rule(self._design, found.means, *certified, self._broken)
+        return self._ruling
+
+    def _in_turn(self, n: int, pending: Ints) -> Ints:
+        """Each pull goes to the running arm that has had fewest; once done, to the answer."""
+        found, ruling = self._ruled()
+        arms, counts = ruling.running or ruling.verdicts.optimal, (found.counts + pending).tolist()
+        turns = heapq.merge(*(zip(itertools.count(counts[a]), itertools.repeat(a)) for a in arms))
+        pulls = np.array([arm for _, arm in itertools.islice(turns, n)], np.int64)
+        np.add.at(pending, pulls, 1)
+        return pulls
 
     def _done(self) -> bool:
         counts = self._evidence.model.tally.counts
@@ -198,6 +246,7 @@ class Learner:
     def _start(self, design: Design, memory: Memory | None = None) -> None:
         self._evidence, self._design = new_evidence(design, memory), design
         self._rule = STOPPING[design.stopping].rule(design, self._evidence, None)
+        self._ruling: tuple[LearnerFindings, Ruling] | None = None
         self._sampler = FrankWolfe(self._owed, empty_game(len(self.arms)))
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 
@@ -209,6 +258,7 @@ class Learner:
         if first:
             self._start(design)
         absorb(self._evidence, arms, values)
+        self._ruling = None
         self._pending -= np.minimum(self._pending, np.bincount(arms, minlength=len(self.arms)))
         if STOPPING[design.stopping].sequential:
             self._done()
@@ -221,6 +271,7 @@ class Learner:
                 "design": self._design.stored(),
                 "pending": self._pending.copy(),
                 "owed": self._owed.copy(),
+                "broken": dict(self._broken),
                 "memory": tuple(remember(self._evidence)),
             }
 
@@ -228,4 +279,5 @@ class Learner:
         state = learner_state(state)
         design, self._lock = Design(**state["design"]), threading.RLock()
         self.arms, self._pending, self._owed = design.arms, state["pending"], state["owed"]
+        self._broken = state.get("broken", {})
         self._start(design, Memory(*state["memory"]))

@@ -29,13 +29,14 @@ class Status:
     """A snapshot of a learner, a race or `identify`, which make it. (Chapters 11 and 12)
 
     `done` says whether you may stop and report `pareto_set`, and `samples` counts the results so
-    far. `arms`, `objectives`, `cone` and `delta` are the experiment's, and `question` is a race's
-    (otherwise None). Arms appear by name, in the order of `arms`. A status can be pickled.
+    far. `arms`, `objectives`, `cone`, `delta`, `epsilon`, `goal` and `require` are the
+    experiment's, and `question` is a race's (otherwise None). Arms appear by name, in the order of
+    `arms`. A status can be pickled.
 
     With probability at least 1 - delta, no status of the whole experiment, however often you
-    look, has a wrong entry in `optimal` or a Pareto arm in `dominated`. A learner whose rule is
-    not `pairwise` fills them only when it is `done`. The guarantee covers each witness too, except
-    for a learner whose family has a likelihood, such as `Gaussian`: that names the likeliest.
+    look, has a wrong entry in `optimal` or `infeasible`, or a Pareto arm in `dominated`. A learner
+    whose rule is not `pairwise` fills them only when it is `done`. Under limits, only the arms
+    that meet them compete, with any that are let pass for coming within epsilon.
 
     >>> from frappe_lit import Bernoulli, Learner
     >>> learner = Learner(["old", "new"], Bernoulli(), objectives=["passed"])
@@ -50,26 +51,44 @@ class Status:
         self.done, self.samples = found.done, int(found.counts.sum())
         self.arms, self.objectives = design.arms, design.objectives
         self.cone, self.delta, self.question = design.cone, design.delta, design.question
+        self.epsilon, self.goal, self.require = design.epsilon.tolist(), design.goal, design.require
 
     @property
     def pareto_set(self) -> list[Any]:
-        """The answer that the data point to. It carries the guarantee only once `done`."""
+        """The answer that the data point to. It carries the guarantee only once `done`.
+
+        With an epsilon it may hold arms that are not Pareto optimal. If the goal is a shortlist,
+        it is that, and may also lack some that are.
+        """
         return [self.arms[arm] for arm in self._found.verdicts.front]
 
     @property
     def optimal(self) -> list[Any]:
-        """The arms certified Pareto optimal, to within epsilon."""
+        """The arms certified Pareto optimal; or, with an epsilon, only to within it.
+
+        Such an arm may be dominated, though not by more than epsilon in every objective at once,
+        so a report calls it "within epsilon".
+        """
         return [self.arms[arm] for arm in self._found.verdicts.optimal]
 
     @property
     def dominated(self) -> dict[Any, Any]:
-        """The arms certified dominated, each with its witness: an arm found to dominate it."""
+        """The arms certified dominated, each with its witness: an arm found to dominate it.
+
+        The guarantee covers the witness too, but for a learner with a `Gaussian`, `Bernoulli` or
+        other likelihood and neither limits nor the goal of a shortlist. There it is the likeliest.
+        """
         return {self.arms[k]: self.arms[i] for k, i in self._found.verdicts.dominated.items()}
+
+    @property
+    def infeasible(self) -> dict[Any, str]:
+        """The arms certified to break a limit, each with the first that it was seen to break."""
+        return {self.arms[k]: text for k, text in self._found.verdicts.infeasible.items()}
 
     @property
     def undecided(self) -> list[Any]:
         """The other arms. For a learner, that is all of them until each has an observation."""
-        return self._all_but(*self.optimal, *self.dominated)
+        return [arm for arm, word in self._verdicts().items() if word == "undecided"]
 
     @property
     def covered(self) -> dict[Any, Any]:
@@ -82,16 +101,21 @@ class Status:
 
     @property
     def shortlist(self) -> list[Any]:
-        """The arms neither dominated nor covered. Every arm is within epsilon of one, or worse.
+        """The arms not dominated, covered or infeasible.
 
-        That holds in every status with probability at least 1 - delta; 1 - 2 delta if the
-        family is Gaussian, Bernoulli or another with a likelihood. (Theorem 11.5)
+        Every arm that meets the limits is within epsilon of one of these, or worse. That holds in
+        every status with probability at least 1 - delta; or 1 - 2 delta for those learners whose
+        witnesses in `dominated` are only the likeliest. (Theorem 11.5)
         """
-        return self._all_but(*self.dominated, *self.covered)
+        gone = {*self.dominated, *self.covered, *self.infeasible}
+        return [arm for arm in self.arms if arm not in gone]
 
     @property
     def blocking(self) -> Comparison | None:
-        """What holds up stopping. None when done, or while some arm has no observation."""
+        """What holds up stopping. None when done, or while some arm has no observation.
+
+        Under limits, or if the goal is a shortlist, `notes` says it instead.
+        """
         if (weakest := self._found.verdicts.weakest) is None:
             return None
         winner, loser = self.arms[weakest.winner], self.arms[weakest.loser]
@@ -113,7 +137,8 @@ class Status:
         """How many more samples a learner will take to stop.
 
         None for a race, while some arm has fewer than two observations, under a rule other than
-        pairwise, or when arms x Pareto arms x rows of the cone exceeds 10,000.
+        pairwise, under limits or the goal of a shortlist, or when arms x Pareto arms x rows of the
+        cone exceeds 10,000.
         """
         return self._found.forecast
 
@@ -126,7 +151,9 @@ class Status:
         """A row for each arm: its verdict, witness, count, pending results and means.
 
         Then come the ends of an interval for each mean, as "low ..." and "high ...". All hold, in
-        every status, with probability at least 1 - delta. With an epsilon, "covered by" is last.
+        every status, with probability at least 1 - delta. With an epsilon there is a "covered by",
+        and with limits a "breaks". A verdict is "optimal" (with an epsilon, "within epsilon"),
+        "dominated", "infeasible", "covered" (if the goal is a shortlist) or "undecided".
 
         In a race a mean is over the arm's own items, and on a benchmark its interval is all that
         the other items could still make of it. A race's verdicts come from differences on shared
@@ -136,9 +163,8 @@ class Status:
 
         found, dominated, covered = self._found, self.dominated, self.covered
         arms = pd.Index(self.arms, dtype=object, name="arm", tupleize_cols=False)
-        verdict = dict.fromkeys(self.optimal, "optimal") | dict.fromkeys(dominated, "dominated")
         columns = {
-            "verdict": [verdict.get(arm, "undecided") for arm in arms],
+            "verdict": list(self._verdicts().values()),
             "witness": pd.Series([dominated.get(arm) for arm in arms], arms, object),
             "count": found.counts,
             "pending": found.pending,
@@ -148,6 +174,8 @@ class Status:
             columns |= {f"{part} {name}": values[:, j] for j, name in enumerate(self.objectives)}
         if self._design.epsilon.any():
             columns["covered by"] = pd.Series([covered.get(arm) for arm in arms], arms, object)
+        if self.require:
+            columns["breaks"] = pd.Series(list(map(self.infeasible.get, arms)), arms, object)
         return pd.DataFrame(columns, arms)
 
     def plot(self, log: Any = ()) -> "Figure":
@@ -159,9 +187,14 @@ class Status:
 
         return as_figure(self, log)
 
-    def _all_but(self, *arms: Any) -> list[Any]:
-        gone = set(arms)
-        return [arm for arm in self.arms if arm not in gone]
+    def _verdicts(self) -> dict[Any, str]:
+        return (
+            dict.fromkeys(self.arms, "undecided")
+            | dict.fromkeys(self.covered if self.goal == "shortlist" else [], "covered")
+            | dict.fromkeys(self.optimal, "within epsilon" if any(self.epsilon) else "optimal")
+            | dict.fromkeys(self.dominated, "dominated")
+            | dict.fromkeys(self.infeasible, "infeasible")
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Status.__init__(self, *status_state(state))

@@ -9,16 +9,21 @@ import numpy as np
 from .._io.checks import (
     MAX_OBJECTIVES,
     Index,
+    as_choice,
     as_delta,
     as_epsilon,
     as_floats,
     names_or_count,
 )
+from .._io.limits import read_limit
 from ..cones import Cone, as_cone
 from ..families.base import Family
 from ..families.interval import as_family
 from ..steps.preferences import Floats
 from ..steps.stopping import keep_level, plain_drop_level
+from ..steps.your_experiment import Limit
+
+MAX_LEADS = 10_000_000  # under limits, or for a shortlist, each look works out every lead
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,19 @@ class Design:
     items: tuple[Any, ...] = ()  # of a race, in its order
     question: str | None = None  # of a race: "benchmark" or "population"
     open: bool = False  # the one objective is a placeholder, until a reward says how many there are
+    goal: str = "pareto"
+    require: tuple[str, ...] = ()
+    control: Any = None
+
+    @property
+    def has_goal(self) -> bool:
+        """Is the answer anything but the Pareto set of all the arms?"""
+        return self.goal != "pareto" or bool(self.require)
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        control = None if self.control is None else int(self.arm_index.find([self.control])[0])
+        return [read_limit(text, self.objectives, self.ranges, control) for text in self.require]
 
     @cached_property
     def arm_index(self) -> Index:
@@ -71,6 +89,8 @@ def new_design(
     delta: Any,
     objectives: Any,
     epsilon: Any,
+    goal: Any = "pareto",
+    require: Any = (),
     **rest: Any,
 ) -> Design:
     """Check the arguments that a learner and a race share. The `rest` are checked already."""
@@ -81,4 +101,30 @@ def new_design(
         objectives = from_cone or family.objectives or (len(epsilon) if epsilon.ndim else None)
     names = names_or_count(1 if objectives is None else objectives, "objectives", MAX_OBJECTIVES)
     cone, epsilon = as_cone(cone, names), as_epsilon(epsilon, len(names))
-    return Design(arms, names, family, cone, delta, epsilon, open=objectives is None, **rest)
+    many = np.iterable(require) and not isinstance(require, str)
+    rest["require"] = tuple(require if many else [] if require is None else [require])
+    rest["goal"] = as_choice(goal, "goal", ("pareto", "shortlist"))
+    design = Design(arms, names, family, cone, delta, epsilon, open=objectives is None, **rest)
+    if design.has_goal or design.control is not None:
+        _check_goal(design)
+    return design
+
+
+def _check_goal(design: Design) -> None:
+    K, (m, L) = len(design.arms), design.cone.W.shape
+    design.family.check_shape(K, L)
+    if design.open and design.require:
+        raise ValueError("a limit names an objective, so name them all with objectives=[...]")
+    if not design.limits and not design.has_goal:
+        raise ValueError('a control serves only in a limit, such as "churn <= control + 0.002"')
+    if design.goal == "shortlist" and not (design.cone.W * design.epsilon).any():
+        raise ValueError("a shortlist needs an epsilon, to say what gap is too small to matter")
+    if design.stopping != "pairwise":
+        raise ValueError(
+            f'limits and the shortlist rest on intervals, so stopping cannot be "{design.stopping}"'
+        )
+    if K * m * max(K, L) > MAX_LEADS:
+        raise ValueError(
+            f"{K:,} arms and {m:,} rows of the cone are too many for limits or a shortlist: "
+            f"arms x rows x (arms or objectives) must be at most {MAX_LEADS:,}"
+        )

@@ -28,6 +28,7 @@ class Verdicts(NamedTuple):
     optimal: list[int]
     dominated: dict[int, int]  # each with its witness
     weakest: Weakest | None = None
+    infeasible: dict[int, str] = {}  # noqa: RUF012 (never changed); each with a limit that it breaks
 
 
 @dataclass

@@ -73,7 +73,7 @@ class LearnerFindings:
 
     @property
     def notes(self) -> list[str]:
-        design, arms, notes = self.design, self.design.arms, []
+        design, arms = self.design, self.design.arms
         if self.done:
             gone, means = self.verdicts.dominated | self.covered, self.memory.means
             seeming = self._stand_ins(gone, means, means) if design.epsilon.any() else {}
@@ -82,10 +82,16 @@ class LearnerFindings:
                 "would be needed to take it off the shortlist."
                 for k, i in seeming.items()
             ]
-        least = design.family.warm_up(len(arms), len(design.objectives), design.delta)
-        if (few := self.counts < least).any():
+        return self.obstacles(range(len(arms)))
+
+    def obstacles(self, running: Any) -> list[str]:
+        """What in the data of these arms stands in the way of stopping."""
+        design, notes, needed = self.design, [], np.isin(range(len(self.counts)), running)
+        least = design.family.warm_up(len(needed), len(design.objectives), design.delta)
+        if (few := needed & (self.counts < least)).any():
             notes.append(f"too few rows for {self._some(few)}: each arm needs at least {least}.")
         flat = (self.variances <= 0) & (self.counts[:, None] > 1) & np.isinf(self.intervals[0])
+        flat &= needed[:, None]
         return notes + [
             f"objective {design.objectives[j]!r} is constant for {self._some(flat[:, j])}. "
             "As a Gaussian it can never be certified while that lasts: declare it Exact or "

@@ -10,9 +10,12 @@ def as_json(status: Any) -> dict[str, Any]:
     return {
         "done": status.done,
         "samples": status.samples,
+        "goal": status.goal,
         "pareto_set": status.pareto_set,
         "optimal": status.optimal,
+        "optimal_to_within": dict(zip(names, status.epsilon, strict=True)),
         "dominated": status.dominated,
+        "infeasible": status.infeasible,
         "undecided": status.undecided,
         "shortlist": status.shortlist,
         "covered": status.covered,
@@ -22,6 +25,7 @@ def as_json(status: Any) -> dict[str, Any]:
         "notes": status.notes,
         "arms": {
             arm: {
+                "verdict": row["verdict"],
                 "count": row["count"],
                 "means": {name: _finite(row[f"mean {name}"]) for name in names},
                 "intervals": {

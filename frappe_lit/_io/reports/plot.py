@@ -14,10 +14,17 @@ from matplotlib.ticker import LogFormatter
 
 from ...steps.preferences import Floats, pareto_front
 from .labels import PLAIN, label_points, short
-from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE
-from .text import printable
+from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE, RED, SKY
+from .text import answer_name, printable
 
-STYLES = {"optimal": (BLUE, "o"), "undecided": (ORANGE, "D"), "dominated": (GREY, "s")}
+STYLES = {
+    "optimal": (BLUE, "o"),
+    "within epsilon": (BLUE, "o"),
+    "undecided": (ORANGE, "D"),
+    "covered": (SKY, "v"),
+    "dominated": (GREY, "s"),
+    "infeasible": (RED, "X"),
+}
 RING: dict[str, Any] = {"s": 120, "facecolors": "none", "edgecolors": BLACK, "linewidths": 0.9}
 MAX_LABELS = 60  # a figure with more arms than this leaves their names out
 
@@ -53,7 +60,7 @@ def as_figure(status: Any, log: Any = ()) -> Figure:
     if plane:
         front = parts[0].add_subplot()
         _draw(front, scales[0], scales[1], verdicts, best)
-        _draw_front(front, scales[0], scales[1], status.cone.W)
+        _draw_front(front, scales[0], scales[1], status.cone.W, verdicts != "infeasible")
         names = [f"{name}  {tag}" for name, tag in zip(names, tags, strict=False)]
     for j, scale in enumerate(scales * lines):
         ax = parts[-1].add_subplot(rows, columns, j + 1)
@@ -63,7 +70,7 @@ def as_figure(status: Any, log: Any = ()) -> Figure:
         ax.tick_params(labelleft=j % columns == 0)
         ax.grid(axis="y", color=LIGHT_GREY)
     caption = _caption(status, table)
-    _explain(figure, verdicts, "Pareto set" if status.done else "best guess", caption)
+    _explain(figure, verdicts, answer_name(status) if status.done else "best guess", caption)
     if plane and names:
         label_points(front, tags, np.c_[scales[0].values[0], scales[1].values[0]], best)
     return figure
@@ -129,9 +136,9 @@ def _limits(scale: Scale) -> tuple[float, float]:
     return (10**low, 10**high) if scale.log else (low, high)
 
 
-def _draw_front(ax: Axes, x: Scale, y: Scale, W: Floats) -> None:
+def _draw_front(ax: Axes, x: Scale, y: Scale, W: Floats, competing: Any) -> None:
     """Join the undominated means: by the edge of what they dominate, if nothing is traded."""
-    points = np.c_[x.values[0], y.values[0]][~np.isnan(x.values[0])]
+    points = np.c_[x.values[0], y.values[0]][competing & ~np.isnan(x.values[0])]
     points = np.unique(points[pareto_front(points @ W.T)], axis=0)
     stairs = "steps-pre" if x.sign > 0 else "steps-post"
     style = stairs if np.count_nonzero(W) == 2 else "default"

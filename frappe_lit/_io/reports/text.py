@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-WORDS = ["arm", "verdict", "witness", "covered by"]  # the columns that are not numbers
+WORDS = ["arm", "verdict", "witness", "covered by", "breaks"]  # the columns that are not numbers
 
 
 def printable(name: Any) -> str:
@@ -25,17 +25,32 @@ def as_text(status: Any) -> str:
     return "\n".join([*summary(status), "", *rows])
 
 
+def answer_name(status: Any) -> str:
+    """What `pareto_set` is, once done."""
+    if status.goal == "shortlist":
+        return "Shortlist"
+    return "Pareto set, to within epsilon" if any(status.epsilon) else "Pareto set"
+
+
 def summary(status: Any) -> list[str]:
     """The sentences that go above the table."""
     arms = ", ".join(map(str, status.pareto_set))
     if status.done:
-        lines = [f"Done after {status.samples:,} samples.", f"Pareto set: {arms}."]
+        lines = [f"Done after {status.samples:,} samples.", f"{answer_name(status)}: {arms}."]
+        if not status.pareto_set:
+            lines[1] = "No arm meets every limit."
     else:
         lines = [f"Not done after {status.samples:,} samples."]
         lines += [f"Best guess, not certified: {arms}."] * bool(arms)
-    if status.covered:
+    every = "every arm that meets the limits" if status.require else "every arm"
+    if status.goal == "shortlist" and status.done and status.pareto_set:
+        lines[1] += f" That covers {every} to within epsilon."
+    elif status.covered:
         arms = ", ".join(map(str, status.shortlist))
-        lines.append(f"Shortlist: {arms}. These cover every arm to within epsilon.")
+        lines.append(f"Shortlist: {arms}. These cover {every} to within epsilon.")
+    for limit in dict.fromkeys(status.require):
+        broken = [str(arm) for arm, text in status.infeasible.items() if text == limit]
+        lines.append(f"Limit: {limit}." + f" Broken by: {', '.join(broken)}." * bool(broken))
     if not status.done:
         lines += _prospects(status)
     return [printable(line) for line in lines + [f"Note: {note}" for note in status.notes]]
@@ -44,7 +59,9 @@ def summary(status: Any) -> list[str]:
 def cells(status: Any) -> pd.DataFrame:
     """The table as strings, with each interval beside its mean, and no column that is unused."""
     table = status.table().reset_index()
-    words = [name for name in WORDS if name in table and (name != "covered by" or status.covered)]
+    words = [
+        name for name in WORDS if name in WORDS[:3] or name in table and table[name].notna().any()
+    ]
     counts = ["count", "pending"] if table["pending"].any() else ["count"]
     columns = [table[name].map(lambda x: "" if x is None else printable(x)) for name in words]
     columns += [table[name].map("{:,}".format) for name in counts]

@@ -1,0 +1,182 @@
+"""Guardrails and the shortlist, for a learner and for `identify`."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import frappe_lit as fl
+from frappe_lit._io.reports.json import as_json
+from frappe_lit.steps.your_experiment import Limit
+
+UNIT, NAMES = fl.Bounded(0, 1), ["score", "page load"]
+WAYS = fl.Cone.from_directions(["max", "min"])
+SHOP = {"control": [0.3, 0.3], "B": [0.6, 0.35], "slow": [0.8, 0.8], "poor": [0.15, 0.5]}
+
+
+def noisy(means, seed=0):
+    rng = np.random.default_rng(seed)
+    return lambda arm: means[arm] + rng.uniform(-0.1, 0.1, len(means[arm]))
+
+
+def finish(learner, evaluate, batch=10):
+    while not (status := learner.status()).done:
+        assert status.samples < 20_000
+        arms = learner.ask(batch)
+        learner.tell(arms, [evaluate(arm) for arm in arms])
+    return status
+
+
+def shop(require, family=UNIT, **more):
+    return fl.Learner(list(SHOP), family, WAYS, 0.05, objectives=NAMES, require=require, **more)
+
+
+def test_the_public_example_takes_at_most_800_samples():
+    means = [(0.15, 0.7), (0.4, 0.4), (0.7, 0.15), (0.42, 0.43), (0.6, 0.6), (0.3, 0.8)]
+    cone, runs = fl.Cone.from_directions(["min", "min"]), []
+    for seed in range(5):
+        learner = fl.Learner(6, UNIT, cone, 0.05, epsilon=0.05, goal="shortlist")
+        runs.append(finish(learner, noisy(means, seed)))
+        assert runs[-1].shortlist == runs[-1].pareto_set == runs[-1].optimal == [0, 1, 2]
+    assert np.mean([status.samples for status in runs]) <= 800
+
+
+@pytest.mark.parametrize("family", [UNIT, fl.UnknownVariance(), fl.Gaussian(0.01)], ids=repr)
+def test_twins_end_with_one_of_them_on_the_shortlist(family):
+    evaluate = noisy([[0.5, 0.5]] * 3)
+    status = fl.identify(evaluate, 3, family, epsilon=0.2, goal="shortlist", progress=False)
+    assert status.done and len(status.shortlist) == 1 and status.undecided == []
+    assert sorted(status.table()["verdict"]) == ["covered", "covered", "within epsilon"]
+
+
+@pytest.mark.parametrize("family", [fl.Bernoulli(), fl.Poisson()], ids=repr)
+def test_limits_work_with_counts(family):
+    rng = np.random.default_rng(0)
+    learner = shop("page load <= 0.6", family, epsilon=0.1, goal="shortlist")
+    status = finish(learner, lambda arm: family.sample(rng, np.array(SHOP[arm])), 200)
+    assert status.shortlist == ["B"] and list(status.infeasible) == ["slow"]
+
+
+@pytest.mark.parametrize("limit", ["page load <= 0.6", "page load <= control + 0.3"])
+def test_an_arm_that_breaks_a_limit_is_named_and_never_pulled_again(limit):
+    learner, evaluate, broken = shop([limit], control="control"), noisy(SHOP), set()
+    while not (status := learner.status()).done:
+        assert broken <= set(status.infeasible)
+        broken, arm = set(status.infeasible), learner.ask()
+        assert arm not in broken
+        learner.tell(arm, evaluate(arm))
+    assert status.infeasible == {"slow": limit} and status.optimal == ["control", "B"]
+    assert list(status.dominated) == ["poor"] and status.undecided == []
+    assert set(learner.ask(9)) == {"control", "B"}
+    assert status.table().loc["slow", ["verdict", "breaks"]].tolist() == ["infeasible", limit]
+    assert f"Limit: {limit}. Broken by: slow." in str(status)
+    assert as_json(status)["infeasible"] == {"slow": limit}
+    legend = [text.get_text() for text in status.plot().legends[0].get_texts()]
+    assert "infeasible" in legend
+
+
+def test_a_broken_limit_stays_broken_when_the_control_moves_and_in_a_copy():
+    learner = shop("page load <= control", fl.Gaussian(0.01), control="control")
+    learner.tell(["control", "slow"] * 20, [[0, 0], [0, 0.8]] * 20)
+    assert list(learner.status().infeasible) == ["slow"]
+    learner.tell("control", [0, 10])
+    for same in learner, copy.deepcopy(learner), pickle.loads(pickle.dumps(learner)):
+        assert list(same.status().infeasible) == ["slow"] and "slow" not in same.ask(50)
+    assert str(pickle.loads(pickle.dumps(learner.status()))) == str(learner.status())
+
+
+def test_the_control_is_pulled_while_a_limit_needs_it_though_it_breaks_the_limit():
+    learner = shop("score >= control + 0.2", control="control", epsilon=[0, 0.1])
+    assert list(learner.status().infeasible) == ["control"]
+    status = finish(learner, noisy(SHOP))
+    assert status.optimal == ["B", "slow"] and status.table().loc["control", "count"] > 50
+
+
+def test_the_answer_may_be_empty():
+    learner = shop(["score >= 0.7", "page load <= 0.6"])
+    status = finish(learner, noisy(SHOP))
+    assert status.pareto_set == status.shortlist == [] and len(status.infeasible) == 4
+    assert "No arm meets every limit." in str(status) and status.plot()
+    assert learner.ask() is None and learner.ask(3) == []
+
+
+def test_a_mean_on_the_limit_ends_with_a_tolerance_and_the_report_says_so():
+    status = finish(shop("page load <= 0.35", epsilon=[0, 0.1]), noisy(SHOP))
+    assert "B" in status.optimal
+    assert "'B' may break the limit 'page load <= 0.35', by up to epsilon (0.1)." in str(status)
+
+
+def test_an_exact_value_on_the_limit_meets_it_despite_rounding():
+    limit = {"require": "price <= control + 0.1", "control": 0}
+    learner = fl.Learner(3, fl.Exact(), objectives=["price"], **limit)
+    learner.tell([0, 1, 2], [0.7, 0.8, 0.8001])
+    assert learner.status().optimal == [1] and list(learner.status().infeasible) == [2]
+
+
+def test_nothing_is_plainly_optimal_under_a_tolerance():
+    learner = fl.Learner(2, fl.Gaussian(1e-4), WAYS, epsilon=[0.05, 0.02])
+    learner.tell([0, 1] * 500, [[0.35, 0.033], [0.6, 0.028]] * 500)
+    status = learner.status()
+    legend = [text.get_text() for text in status.plot().legends[0].get_texts()]
+    assert status.optimal == as_json(status)["optimal"] == [0, 1]
+    assert as_json(status)["optimal_to_within"] == {0: 0.05, 1: 0.02}
+    verdicts = [*status.table()["verdict"], as_json(status)["arms"][0]["verdict"]]
+    for shown in str(status), status._repr_html_(), str(legend), str(verdicts):
+        assert "optimal" not in shown and "within epsilon" in shown and "Pareto set:" not in shown
+
+
+def test_identify_learns_the_names_from_a_result_and_resumes_where_it_stopped(tmp_path):
+    def run(evaluate, budget, log):
+        def labelled(arm):
+            return dict(zip(NAMES, evaluate(arm), strict=True))
+
+        aim = {"require": ["page load <= control + 0.3"], "control": "control", "progress": False}
+        return fl.identify(labelled, list(SHOP), UNIT, WAYS, 0.05, budget, tmp_path / log, **aim)
+
+    whole, evaluate = run(noisy(SHOP), 330, "whole.csv"), noisy(SHOP)
+    for budget in 1, 200, 330:
+        parts = run(evaluate, budget, "parts.csv")
+    assert list(whole.infeasible) == ["slow"] and str(parts) == str(whole)
+    assert (tmp_path / "parts.csv").read_text() == (tmp_path / "whole.csv").read_text()
+
+
+def test_identify_never_drops_a_limit_that_it_cannot_read():
+    with pytest.raises(ValueError, match="Name them with objectives="):
+        fl.identify(lambda _: [0.5], 1, UNIT, epsilon=1, goal="shortlist", require="ms <= 0.1")
+
+
+@pytest.mark.parametrize(
+    "text, limit",
+    [
+        ("page load<=.5", Limit(1, -1, 0.5)),
+        (" Score ≥ 1e-1 ", Limit(0, 1, 0.1)),
+        ("score >= control", Limit(0, 1, 0, 1)),
+        ("page load ≤ control-0.02", Limit(1, -1, -0.02, 1)),
+    ],
+)
+def test_limits_are_read(text, limit):
+    assert shop(text, control="B")._design.limits == [limit]
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"require": "score < 0.5"}, "<= or >="),
+        ({"require": "score >= 50%"}, "a plain number"),
+        ({"require": "score >= control * 1.1", "control": "B"}, "control with any margin"),
+        ({"require": [3]}, "limit 3: write"),
+        ({"require": "speed >= 0.5"}, "'speed' is not one of the objectives"),
+        ({"require": "score >= 90"}, "outside the objective's range, 0 to 1"),
+        ({"require": "score >= control + 1e999", "control": "B"}, "too large"),
+        ({"require": "score >= control"}, "say which arm is the control"),
+        ({"require": "score >= control", "control": "Z"}, "unknown arm 'Z'"),
+        ({"require": (), "control": "B"}, "a control serves only in a limit"),
+        ({"require": (), "goal": "shortlist"}, "needs an epsilon"),
+        ({"require": (), "goal": "best"}, "goal must be one of pareto, shortlist"),
+        ({"require": "score >= 0", "family": fl.Gaussian(1), "stopping": "verify"}, "intervals"),
+    ],
+)
+def test_bad_goals_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        shop(**options)
