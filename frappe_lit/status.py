@@ -1,5 +1,6 @@
 """Where an experiment stands."""
 
+import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._stored.formats import status_state
@@ -20,7 +21,7 @@ class Comparison(NamedTuple):
     """The claim with the least evidence: "`winner` beats `loser` on `objective`"."""
 
     winner: Any
-    loser: Any
+    loser: Any  #: None if `winner` has yet to meet a limit, which is then the `objective`
     objective: Any  #: its name; or the trade-off in words, for a row that mixes objectives
     progress: float  #: the evidence as a part of what is needed; nan unless pairwise or a race
 
@@ -114,10 +115,12 @@ class Status:
     def blocking(self) -> Comparison | None:
         """What holds up stopping. None when done, or while some arm has no observation.
 
-        Under limits, or if the goal is a shortlist, `notes` says it instead.
+        Under limits, or if the goal is a shortlist, it is just one of the open comparisons.
         """
         if (weakest := self._found.verdicts.weakest) is None:
             return None
+        if weakest.loser is None:
+            return Comparison(self.arms[weakest.winner], None, self.require[weakest.row], math.nan)
         winner, loser = self.arms[weakest.winner], self.arms[weakest.loser]
         objective = row_name(self.cone, weakest.row, self.objectives)
         return Comparison(winner, loser, objective, weakest.progress)

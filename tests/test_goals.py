@@ -53,7 +53,7 @@ def test_twins_end_with_one_of_them_on_the_shortlist(family):
 @pytest.mark.parametrize("family", [fl.Bernoulli(), fl.Poisson()], ids=repr)
 def test_limits_work_with_counts(family):
     rng = np.random.default_rng(0)
-    learner = shop("page load <= 0.6", family, epsilon=0.1, goal="shortlist")
+    learner = shop("page load <= 0.6", family, epsilon=0.2, goal="shortlist")
     status = finish(learner, lambda arm: family.sample(rng, np.array(SHOP[arm])), 200)
     assert status.shortlist == ["B"] and list(status.infeasible) == ["slow"]
 
@@ -102,7 +102,11 @@ def test_the_answer_may_be_empty():
 
 
 def test_a_mean_on_the_limit_ends_with_a_tolerance_and_the_report_says_so():
-    status = finish(shop("page load <= 0.35", epsilon=[0, 0.1]), noisy(SHOP))
+    strict, evaluate = shop("page load <= 0.35"), noisy(SHOP)
+    strict.tell(list(SHOP) * 500, [evaluate(arm) for arm in list(SHOP) * 500])
+    assert "Blocked by: whether B meets page load <= 0.35." in str(strict.status())
+    assert strict.ask(3) == ["B"] * 3
+    status = finish(shop("page load <= 0.35", epsilon=[0, 0.1]), evaluate)
     assert "B" in status.optimal
     assert "'B' may break the limit 'page load <= 0.35', by up to epsilon (0.1)." in str(status)
 

@@ -16,7 +16,7 @@ class Weakest(NamedTuple):
     """The comparison with the least evidence."""
 
     winner: int
-    loser: int
+    loser: int | None  # None if the winner has yet to meet a limit, whose number is `row`
     row: int
     progress: float
 

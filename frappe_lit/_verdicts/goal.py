@@ -1,14 +1,14 @@
 """Verdicts under limits, or for a shortlist, from bounds that any test may have certified."""
 
-from collections.abc import Iterator
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..steps.preferences import Floats
-from ..steps.your_experiment import Decision, Flags, best_first, decide, least_leads, room
+from ..steps.your_experiment import Flags, best_first, decide, least_leads, room
 from .design import Design
-from .findings import Verdicts, some
+from .findings import Ints, Verdicts, Weakest, some
 
 
 class Ruling(NamedTuple):
@@ -41,46 +41,46 @@ def rule(
     tolerances = design.epsilon[[limit.objective for limit in design.limits]]
     met = rooms[:, 0] + tolerances[:, None] >= 0  # [limit, arm]
     ranking = best_first(np.nan_to_num(means) @ design.cone.W.T, slack)
-    order = ranking if design.goal == "shortlist" else None
-    found = decide(lead, slack, met.all(axis=0), breaks, order)
-    if len(broken) + (found.witness >= 0).sum() == len(lead) > len(broken):
+    order, meets = ranking if design.goal == "shortlist" else None, met.all(axis=0)
+    found = decide(lead, slack, meets, breaks, order)
+    if not (found.listed.any() or breaks.all()):
         # Each arm seems dominated by another, which takes a race with gaps. So certify nothing.
         lead = np.full_like(lead, -np.inf)
-        found = decide(lead, slack, met.all(axis=0), breaks, order)
-    running, optimal = found.running.copy(), found.listed & ~found.undecided
-    for limit, waiting in zip(design.limits, found.listed & ~met, strict=True):
-        if limit.control is not None and waiting.any():
-            running[limit.control] = True
+        found = decide(lead, slack, meets, breaks, order)
+    optimal, open_limits = found.listed & ~found.undecided, found.listed & ~met
+    controls = {design.limits[c].control for c in np.flatnonzero(open_limits.any(axis=1))}
+    running = [a for a in range(len(lead)) if found.running[a] or a in controls]
 
-    seeming_lead, seeming_rooms = bounds(design, means, means)
+    seeming, seeming_rooms = bounds(design, means, means)
     hopeful = found.listed & ~np.isnan(means[:, 0]) & (met | (seeming_rooms[:, 0] >= 0)).all(axis=0)
-    guess = decide(seeming_lead, slack, hopeful, ~hopeful, order).listed | optimal
-    if order is None and slack.any():
-        found = found._replace(
-            stand_in=decide(lead, slack, met.all(axis=0), breaks, ranking).stand_in
-        )
     verdicts = Verdicts(
-        front=np.flatnonzero(guess).tolist(),
+        front=np.flatnonzero(
+            decide(seeming, slack, hopeful, ~hopeful, order).listed | optimal
+        ).tolist(),
         optimal=np.flatnonzero(optimal).tolist(),
-        dominated={k: i for k, i in enumerate(found.witness.tolist()) if i >= 0},
+        dominated=_pairs(found.witness),
+        weakest=_blocker(open_limits, found.open_pairs, lead, seeming),
         infeasible=dict(sorted(broken.items())),
     )
-    covered = {k: i for k, i in enumerate(found.stand_in.tolist()) if i >= 0}
-    notes = list(_notes(design, found, met, rooms[:, 0] < 0))
-    done = not found.undecided.any()
-    return Ruling(done, verdicts, covered, np.flatnonzero(running).tolist(), notes)
+    covering = decide(lead, slack, meets, breaks, ranking) if slack.any() and not order else found
+    near = found.listed & met & (rooms[:, 0] < 0)
+    notes = [
+        f"{some([design.arms[a] for a in np.flatnonzero(near[c])])} may break the limit "
+        f"{design.require[c]!r}, by up to epsilon ({tolerances[c]:g})."
+        for c in np.flatnonzero(near.any(axis=1))
+    ]
+    return Ruling(not found.undecided.any(), verdicts, _pairs(covering.stand_in), running, notes)
 
 
-def _notes(design: Design, found: Decision, met: Flags, doubtful: Flags) -> Iterator[str]:
-    def names(chosen: Flags) -> str:
-        return some([design.arms[a] for a in np.flatnonzero(chosen)])
+def _pairs(others: Ints) -> dict[int, int]:
+    return {k: i for k, i in enumerate(others.tolist()) if i >= 0}
 
-    for c, (text, limit) in enumerate(zip(design.require, design.limits, strict=True)):
-        tolerance = design.epsilon[limit.objective]
-        if (near := found.listed & met[c] & doubtful[c]).any():
-            yield f"{names(near)} may break the limit {text!r}, by up to epsilon ({tolerance:g})."
-        if (unsure := found.listed & ~met[c]).any():
-            advice = "" if tolerance else " If a mean may lie on the limit, set epsilon."
-            yield f"the limit {text!r} is still open for {names(unsure)}.{advice}"
-    if pairs := [(design.arms[i], design.arms[k]) for i, k in np.argwhere(found.unparted)]:
-        yield f"still to be told apart: {some(pairs, 3)}."
+
+def _blocker(limits: Flags, pairs: Flags, lead: Floats, seeming: Floats) -> Weakest | None:
+    """An open limit; or else an open pair, on a row where neither is certified to be ahead."""
+    for c, arm in np.argwhere(limits)[:1].tolist():
+        return Weakest(arm, None, c, math.nan)
+    for i, k in np.argwhere(pairs)[:1].tolist():
+        row = int(np.argmin(lead[k, i] >= 0))
+        return Weakest(*((k, i) if seeming[k, i, row] > 0 else (i, k)), row, math.nan)
+    return None

@@ -136,7 +136,7 @@ class Decision(NamedTuple):
     stand_in: NDArray[np.int64]  # an arm of the list that covers each arm, or -1
     listed: Flags  # neither broken, dominated nor covered
     undecided: Flags  # listed, but perhaps not for long: we may stop when there are none
-    unparted: Flags  # [i, k], for i < k: the comparisons that need more pulls
+    open_pairs: Flags  # [i, k]: more pulls are needed to keep i against k, or to replace it
     running: Flags  # the arms of those, and the listed arms that have yet to meet their limits
 
 
@@ -164,6 +164,4 @@ def decide(
     undecided = unsure | open_pairs.any(axis=1)
     open_pairs &= ~(replaces & unsure[:, None]).T  # wait, if the rival need only meet its limits
     running = unsure | open_pairs.any(axis=0) | open_pairs.any(axis=1)
-    return Decision(
-        witness, stand_in, listed, undecided, np.triu(open_pairs | open_pairs.T), running
-    )
+    return Decision(witness, stand_in, listed, undecided, open_pairs, running)

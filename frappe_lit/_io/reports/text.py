@@ -87,7 +87,12 @@ def _interval(low: float, high: float) -> str:
 def _prospects(status: Any) -> list[str]:
     """What holds up stopping, and for how long."""
     lines, block = [], status.blocking
-    if block:
+    if block and block.loser is None:
+        lines.append(
+            f"Blocked by: whether {block.winner} meets {block.objective}. "
+            "A mean that lies on a limit needs an epsilon."
+        )
+    elif block:
         on = block.objective if isinstance(block.objective, str) else f"objective {block.objective}"
         part = block.progress
         needed = "" if math.isnan(part) else f" ({min(part, 0.99):.0%} of the evidence needed)"
