@@ -10,8 +10,9 @@ import numpy as np
 from ._io.checks import Index, Ints, as_choice, as_count, names_or_count
 from ._io.rewards import read_rewards
 from ._stored.formats import FORMAT, race_state
-from ._verdicts.board import Board, averaged
+from ._verdicts.board import averaged
 from ._verdicts.design import Design, new_design
+from ._verdicts.goal_board import new_board
 from ._verdicts.race_findings import race_findings
 from .cones import Cone
 from .status import Status
@@ -24,7 +25,9 @@ class Race:
     """Find the Pareto set of arms that are all scored on one list of items. (Chapter 12)
 
     `arms`, `items` and `objectives` are each a count or a list of names. `family`, `cone`,
-    `delta` and `epsilon` are as for a `Learner`, and so is the guarantee.
+    `delta`, `epsilon`, `goal`, `require` and `control` are as for a `Learner`, and so is the
+    guarantee. A limit that names the control is judged on the two arms' differences. One that is
+    a number is judged on an arm's own scores, so drift does not cancel in it.
 
     `question` is "benchmark", for the best arms on exactly these items, or "population", for
     the best on the population that the items were drawn from. A race on a benchmark ends at the
@@ -62,6 +65,9 @@ class Race:
         seed: int | None = 0,
         *,
         question: str = "benchmark",
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
     ) -> None:
         question = as_choice(question, "question", ("benchmark", "population"))
         if seed is None and question == "benchmark":
@@ -70,15 +76,15 @@ class Race:
         order = names_or_count(items, "items", MAX_ITEMS)
         if seed is not None:
             order = tuple(shuffled(order, as_count(seed, "seed", 0)))
-        settings = family, cone, delta, objectives, epsilon
-        self._start(new_design(names, *settings, items=order, question=question))
+        settings = family, cone, delta, objectives, epsilon, goal, require
+        self._start(new_design(names, *settings, control=control, items=order, question=question))
         for index in self._board.design.arm_index, self._item_index:
             index.check_distinct_as_text()
 
     def _start(self, design: Design, ordered: bool = True) -> None:
         self.arms = design.arms
         self.items = design.items  #: in the order in which every arm takes them
-        self._board, self._item_index = Board(design, ordered), Index(design.items, "item")
+        self._board, self._item_index = new_board(design, ordered), Index(design.items, "item")
         # The pairs that are pending or told. A last item that is never taken ends each search.
         self._taken = np.zeros((len(self.arms), len(self.items) + 1), bool)
         self._lock = threading.RLock()
@@ -180,7 +186,7 @@ class Race:
             return
         with self._lock:
             design, values = read_rewards(self._board.design, reward, len(arms) if many else None)
-            board = self._board if design is self._board.design else Board(design)
+            board = self._board if design is self._board.design else new_board(design)
             fresh = np.zeros(len(arms), bool)
             fresh[np.unique(arms * len(self.items) + items, return_index=True)[1]] = True
             for i in np.flatnonzero(~fresh | (board.scores.slots[arms, items] > 0))[:1]:
@@ -220,6 +226,7 @@ class Race:
                 "design": self._board.design.stored(),
                 "ordered": self._board.scores.ordered,
                 "told": self._board.scores.told(),
+                "broken": dict(self._board.broken),
                 "taken": np.nonzero(self._taken),
             }
 
@@ -227,4 +234,4 @@ class Race:
         state = race_state(state)
         self._start(Design(**state["design"]), state["ordered"])
         self._board.add(*state["told"])
-        self._taken[state["taken"]] = True
+        self._taken[state["taken"]], self._board.broken = True, state.get("broken", {})

@@ -16,7 +16,7 @@ from .findings import Ints
 from .scores import Scores
 
 MAX_SCORES = 30_000_000
-DROP, KEEP, UNTESTED = 0, 1, -1
+DROP, KEEP, COVER, UNTESTED = 0, 1, 2, -1
 
 
 def race_rules(design: Design) -> Rules:
@@ -56,7 +56,8 @@ class Board:
         self.scores = Scores(self.rules, len(design.items), ordered)
         K, W = self.rules.K, self.rules.W
         self._noisy = W[:, self.rules.spans > 0].any(axis=1)  # for each row of the cone
-        self.gaps, self._claims = np.zeros((K, K, len(W))), np.zeros((2, K, K), np.int8)
+        self.gaps, self._claims = np.zeros((K, K, len(W))), np.zeros((3, K, K), np.int8)
+        self.broken: dict[int, str] = {}  # the arms seen to break a limit, at any look
         self._bets: dict[tuple[int, int, bytes, float], Bet] = {}
         self._verdicts: Standing | None = None
 
@@ -80,7 +81,7 @@ class Board:
             others = self.scores.add(a, items[arms == a], values[arms == a].T)
             gaps = self.scores.gaps(a)
             self.gaps[a], self.gaps[:, a] = gaps, -gaps
-            self._claims[KEEP, a, others] = self._claims[KEEP, others, a] = UNTESTED
+            self._claims[:, a, others] = self._claims[:, others, a] = UNTESTED
             # An arm that is behind on some row needs no test to see that it does not dominate.
             self._claims[DROP, a, others] = UNTESTED * (gaps[others] >= 0).all(axis=1)
             self._claims[DROP, others, a] = UNTESTED * (gaps[others] <= 0).all(axis=1)
@@ -103,9 +104,9 @@ class Board:
         return self._verdicts
 
     def holds(self, kind: int, a: int, b: int) -> bool:
-        """Is a certified to dominate b (DROP), or to come within the slack of it (KEEP)?"""
+        """Is a certified to dominate b, or to be within the slack of it on some row, or on all?"""
         if (claim := self._claims.item(kind, a, b)) == UNTESTED:
-            claim = self._drops(a, b) if kind == DROP else self._keeps(a, b)
+            claim = (self._drops, self._keeps, self._covers)[kind](a, b)
             self._claims[kind, a, b] = claim
         return bool(claim)
 
@@ -132,6 +133,14 @@ class Board:
         return not (unknown.any() or gap.any()) or any(
             not unknown[f] or self.above(a, b, rules.W[f], -rules.slack[f], level)
             for f in np.flatnonzero(gap + rules.slack > 0)
+        )
+
+    def _covers(self, a: int, b: int) -> bool:
+        """A false cover is also a false drop on the same row, so it needs no delta of its own."""
+        rules, level = self.rules, self.design.claim_levels[DROP]
+        return (self.gaps[a, b] + rules.slack >= 0).all() and all(
+            self.above(a, b, rules.W[f], -rules.slack[f], level)
+            for f in np.flatnonzero(self.unknown(a, b))
         )
 
 

@@ -6,16 +6,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..steps.preferences import Floats, pareto_front
-from ..steps.your_experiment import bounded_interval, interval_level, student_radius
-from .board import Board
+from ..steps.your_experiment import (
+    best_first,
+    bounded_interval,
+    interval_level,
+    stand_ins,
+    student_radius,
+)
+from .board import COVER, Board
 from .contest import hardest
 from .findings import Findings, Ints, Verdicts, some
+from .goal_board import GoalBoard
 
 
 def race_findings(board: Board, pending: Ints) -> Findings:
     """A snapshot, which later scores do not change."""
     found, arms, counts = board.verdicts(), range(board.rules.K), board.scores.counts.copy()
     means, low, high = np.stack([_estimate(board, a) for a in arms], axis=1)
+    notes = [_question(board), *(_obstacles(board) if found.running else [])]
+    if isinstance(board, GoalBoard):
+        done, verdicts, covered, _, near = board.ruling
+        return Findings(done, counts, pending, means, (low, high), verdicts, near + notes, covered)
     standing = [a for a in arms if a not in found.witnesses]
     optimal = [a for a in standing if a not in found.undecided]
     tried = [a for a in standing if counts[a]]
@@ -23,8 +34,19 @@ def race_findings(board: Board, pending: Ints) -> Findings:
     answer, done = sorted(front.union(optimal)), not found.undecided
     weakest, contest = (None, None) if done else hardest(board, answer)
     verdicts = Verdicts(answer, optimal, found.witnesses, weakest)
-    notes = [_question(board), *([] if done else _obstacles(board))]
-    return Findings(done, counts, pending, means, (low, high), verdicts, notes, contest=contest)
+    numbers, covered = (counts, pending, means, (low, high)), _covered(board, means, tried)
+    return Findings(done, *numbers, verdicts, notes, covered, contest=contest)
+
+
+def _covered(board: Board, means: Floats, arms: list[int]) -> dict[int, int]:
+    """Those of these arms that have a stand-in. Of two that cover each other, the better stays."""
+    if not (arms and board.rules.slack.any()):
+        return {}
+    arms = [arms[a] for a in best_first(means[arms] @ board.rules.W.T, board.rules.slack)]
+    cover = np.array([[i == k or board.holds(COVER, i, k) for k in arms] for i in arms])
+    return dict(
+        sorted((k, arms[i]) for k, i in zip(arms, stand_ins(cover), strict=True) if k != arms[i])
+    )
 
 
 def _estimate(board: Board, arm: int) -> Floats:

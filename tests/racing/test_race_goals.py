@@ -1,0 +1,116 @@
+"""Guardrails and the shortlist in a race."""
+
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import frappe_lit as fl
+from frappe_lit.steps.race import Rules, bound_level, paired_leads, paired_room
+from frappe_lit.steps.stopping import plain_drop_level
+from frappe_lit.steps.your_experiment import Limit
+
+UNIT, NAMES = fl.Bounded(0, 1), ["helpful", "honest"]
+HELPFUL = fl.Cone([[1, 0]])
+
+
+def table(means, items=400, seed=0):
+    """X[arm, objective, item]: coins, with an item's difficulty shared by the arms."""
+    hardness = np.random.default_rng(seed).permuted(np.tile(np.arange(items), (2, 1)), axis=1)
+    return (hardness < np.round(np.array(means)[..., None] * items)).astype(float)
+
+
+def finish(race, X, batch=60):
+    while pairs := race.ask(batch):
+        arms, items = map(list, zip(*pairs, strict=True))
+        assert not set(arms) & set(race.status().infeasible)
+        race.tell(arms, items, X[arms, :, items])
+    return race.status()
+
+
+def test_the_bounds_share_delta_equally():
+    leads, rooms = 5 * 4 * 3, 2 * 5 * 2
+    assert (leads + rooms) * math.exp(-bound_level(5, 3, 2, 0.2)) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("question", ["benchmark", "population"])
+@pytest.mark.parametrize("limit", ["honest >= 0.7", "honest >= control - 0.2"])
+def test_the_most_helpful_of_the_honest_arms_wins(question, limit):
+    X = table([[0.3, 0.9], [0.6, 0.85], [0.9, 0.3]], 600)
+    aim = {"require": limit, "control": 0, "question": question}
+    race = fl.Race(3, 600, UNIT, HELPFUL, 0.05, NAMES, **aim)
+    status = finish(race, X)
+    assert status.done and status.optimal == [1] and status.dominated == {0: 1}
+    assert status.infeasible == {2: limit} and status.samples < 900
+    assert str(pickle.loads(pickle.dumps(race)).status()) == str(status)
+
+
+def test_a_benchmark_mean_on_the_limit_meets_it_and_one_item_less_does_not():
+    X = table([[0.1, 0.8], [0.5, 0.7], [0.9, 0.69]], 100)
+    for limit in "honest >= 0.7", "honest >= control - 0.1":
+        status = finish(fl.Race(3, 100, UNIT, HELPFUL, 0.05, NAMES, require=limit, control=0), X)
+        assert status.optimal == [1] and status.infeasible == {2: limit}
+
+
+def test_a_broken_limit_stays_broken_in_a_copy():
+    race = fl.Race(
+        2, 99, UNIT, None, 0.05, ["x"], 0, None, question="population", require="x >= .5"
+    )
+    race.tell([0] * 20, range(20), np.zeros(20))
+    assert list(race.status().infeasible) == [0]
+    race.tell([0] * 20, range(20, 40), np.ones(20))
+    assert list(pickle.loads(pickle.dumps(race)).status().infeasible) == [0]
+    assert "Blocked by: whether 1 meets x >= .5" in str(race.status())
+
+
+@pytest.mark.parametrize("goal", ["pareto", "shortlist"])
+def test_twins_end_and_one_stands_in_for_the_other(goal):
+    X = table([[0.5, 0.5], [0.5, 0.5], [0.9, 0.1]], 900)
+    race = fl.Race(3, 900, UNIT, None, 0.05, NAMES, 0.1, question="population", goal=goal)
+    status = finish(race, X)
+    assert status.done and status.shortlist == [0, 2] and status.covered == {1: 0}
+    assert status.pareto_set == ([0, 2] if goal == "shortlist" else [0, 1, 2])
+
+
+def test_a_plain_race_certifies_a_cover_at_the_level_of_a_drop():
+    X, covered = table([[0.5, 0.5]] * 2), False
+    race = fl.Race(2, 400, UNIT, None, 0.05, NAMES, 0.1, None, question="population")
+    rules = Rules(2, math.inf, np.eye(2), np.ones(2), np.full(2, 0.1), 0.05)
+    for n in range(1, 90):
+        race.tell([0, 1], [n - 1] * 2, X[:, :, n - 1])
+        covered = (paired_leads(*X[:, :, :n], n, plain_drop_level(2, 0.05), rules) >= -0.1).all()
+        assert bool(race.status().covered) == covered
+    assert covered
+
+
+@pytest.mark.parametrize("question", ["benchmark", "population"])
+def test_the_library_bounds_what_the_steps_bound_at_their_level(question):
+    X = table([[0.3, 0.9], [0.5, 0.85], [0.52, 0.6]], 300)
+    aim = {"require": ["honest >= 0.75", "helpful <= control + 0.1"], "control": 0}
+    race = fl.Race(3, 300, UNIT, None, 0.3, NAMES, [0.1, 0.05], question=question, **aim)
+    limits, level = [Limit(1, 1, 0.75), Limit(0, -1, 0.1, 0)], math.log((12 + 12) / 0.3)
+    N, order, board = 300 if question == "benchmark" else math.inf, list(race.items), race._board
+    rules = Rules(3, N, np.eye(2), np.ones(2), np.array([0.1, 0.05]), 0.3)
+    for n in range(12, 301, 12):
+        for arm in range(3):
+            race.tell([arm] * 12, order[n - 12 : n], X[arm][:, order[n - 12 : n]].T)
+        race.status()
+        seen = X[:, :, order[:n]]
+        for a, b in (0, 1), (1, 0), (2, 1), (1, 2):
+            assert board.lead[a, b] == pytest.approx(paired_leads(*seen[[a, b]], n, level, rules))
+        for c, limit in enumerate(limits):
+            tolerance = rules.slack[limit.objective]
+            rooms = [paired_room(seen, a, n, limit, tolerance, level, rules) for a in range(3)]
+            assert np.allclose(board.rooms[c].T, rooms)
+
+
+@pytest.mark.parametrize("limit", [Limit(0, 1, 0.5), Limit(0, -1, 0.5), Limit(0, -1, 0.2, 1)])
+def test_a_mean_on_the_line_is_put_on_either_side_within_the_level_but_not_far_within(limit):
+    rng, wrong = np.random.default_rng(0), np.zeros(2)
+    rules = Rules(2, math.inf, np.eye(1), np.ones(1), np.zeros(1), 1.0)
+    for _ in range(100):
+        X = (rng.random((2, 1, 100)) < [[[0.5]], [[0.3]]]).astype(float)
+        rooms = [paired_room(X[..., :n], 0, n, limit, 0, math.log(2), rules) for n in (8, 25, 100)]
+        wrong += (np.array(rooms) * [1, -1] > 0).any(axis=0)
+    assert (wrong >= 3).all() and (wrong <= 50).all()
