@@ -51,6 +51,7 @@ def test_json_gives_the_intervals_and_null_for_what_is_unbounded():
     assert (report["shortlist"], report["covered"]) == (["a", "c", "d"], {})
     empty = as_json(fl.Learner(["a"], UNKNOWN, objectives=["x"]).status())
     assert empty["arms"]["a"] == {
+        "verdict": "undecided",
         "count": 0,
         "means": {"x": None},
         "intervals": {"x": [None, None]},
