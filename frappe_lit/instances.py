@@ -55,9 +55,11 @@ class Instance:
         The group means are then the truth. `source` and `columns` are as for
         `Learner.from_observations`, and `family` is what the learner will assume.
         """
-        from ._io.tables import read_rows
+        from ._io.tables.observations import read_rows
 
-        table = read_rows(source, **columns)
+        if columns.keys() & {"item", "count"}:
+            raise ValueError("a replay draws single rows, so it takes neither item nor count")
+        table = read_rows(source, check=False, **columns)  # drawn at random, the rows are alike
         if not table.arm_names:
             raise ValueError("the table has no observations")
         for arm in np.setdiff1d(np.arange(len(table.arm_names)), table.arms)[:1]:

@@ -20,6 +20,7 @@ from ._core.samplers import FrankWolfe
 from ._core.types import Floats, Ints
 from ._io.checks import MAX_ARMS, as_choice, as_count, as_names, names_or_count
 from ._io.rewards import place, read_rewards
+from ._io.summaries import as_memory
 from ._stored.formats import FORMAT, learner_state
 from ._verdicts.design import Design, new_design
 from ._verdicts.findings import Findings
@@ -110,30 +111,43 @@ class Learner:
     ) -> "Learner":
         """A learner that has been told a table: a data frame, or a CSV, xlsx or JSON file.
 
-        Each row is one observation. `columns` may name the `arm` column and the `objectives`
-        (by default, the numeric columns), ask to `skip_incomplete` rows, and give a file's
-        `decimal` mark, `encoding` and `sheet`. Arm names are read as text. List `arms` if some
-        have no row yet, or to fix their order. What may mislead a verdict comes as a warning.
-        """
-        from ._io.tables import read_rows
+        Each row is one observation, and names are read as text. List `arms` if some have no row
+        yet, or to fix their order. What may mislead a verdict comes as a warning. `columns` may
+        name the `arm` column, or a list of them, and the `objectives` (by default, the numeric
+        columns), ask to `skip_incomplete` rows, and give a file's `delimiter`, `decimal` mark,
+        `encoding` and `sheet`.
 
-        return cls._from_table(read_rows(source, **columns), family, cone, delta, arms, epsilon)
+        With `count`, each row summarises as many observations as that column says. An objective
+        is then a number of successes, unless it is `Exact`, or is a mean, which `sd` maps to the
+        column of its sample standard deviation: ``sd={"latency": "latency_sd"}``.
+
+        >>> import pandas as pd
+        >>> from frappe_lit import Bernoulli, Learner
+        >>> table = pd.DataFrame({"arm": ["A", "B"], "visitors": [9000, 9000], "sales": [300, 480]})
+        >>> Learner.from_observations(table, Bernoulli(), count="visitors").status().dominated
+        {'A': 'B'}
+        """
+        from ._io.tables.observations import read_rows
+
+        if "item" in columns:
+            raise ValueError("item is for arms that share items: use Race.from_observations")
+        table = read_rows(source, **columns)
+        return cls._from_table(table, arms, family=family, cone=cone, delta=delta, epsilon=epsilon)
 
     @classmethod
-    def _from_table(
-        cls, table: Any, family: Any, cone: Cone | None, delta: float, arms: Any, epsilon: Any
-    ) -> "Learner":
-        if arms is None and not table.arm_names:
-            raise ValueError("the table has no observations: list the arms")
-        names = table.arm_names if arms is None else tuple(map(str, as_names(arms, "arms")))
-        learner = cls(names, family, cone, delta, objectives=table.objectives, epsilon=epsilon)
+    def _from_table(cls, table: Any, arms: Any, **settings: Any) -> "Learner":
+        names = table.own_arms() if arms is None else tuple(map(str, as_names(arms, "arms")))
+        learner = cls(names, objectives=table.objectives, **settings)
         indices = learner._design.arm_index.find(table.arm_names)[table.arms]
         if len(indices):
             design, values = read_rewards(learner._design, table.values, len(indices))
-            learner._take(design, indices, values, table.rows)
+            if table.summary:
+                learner._start(design, as_memory(table, indices, len(names), design.family))
+            else:
+                learner._take(design, indices, values, table.rows)
         # When all arms are owed alike, take up the rota where the table leaves it. Otherwise a
         # learner that is rebuilt before each small batch would ask only for the first arms.
-        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), len(indices))
+        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), learner.status().samples)
         return learner
 
     @property

@@ -1,5 +1,6 @@
 """A race: ask which arm to run on which item, and tell it the scores."""
 
+import os
 import threading
 import warnings
 from collections.abc import Sequence
@@ -93,7 +94,7 @@ class Race:
     def from_observations(
         cls,
         source: Any,
-        items: int | Sequence[Any],
+        items: Any,
         family: Any,
         cone: Cone | None = None,
         delta: float = 0.01,
@@ -108,38 +109,47 @@ class Race:
         """A race that has been told a table, with the item of each row in the column `item`.
 
         Give the whole list of `items`, the `seed` and all else as at the start, and list `arms`
-        if some have no row yet. `columns` is as for `Learner.from_observations`. Repeats of a
-        pair are averaged, with a warning. The order of the rows does not matter.
+        if some have no row yet. `items` may be the path of a file with one to a line, or None if
+        the table has them all. `columns` is as for `Learner.from_observations`, without `count`.
+        Repeats of a pair are averaged, with a warning. The order of the rows does not matter.
         """
-        from ._io.tables import read_observations
+        from ._io.tables.observations import read_rows
 
-        table = read_observations(source, item=item, **columns)
-        if arms is None and not table.arm_names:
-            raise ValueError("the table has no observations: list the arms")
-        arms = sorted(table.arm_names) if arms is None else arms
-        settings = family, cone, delta, table.objectives, epsilon, seed
-        race = cls(arms, items, *settings, question=question)
-        for note in [*table.notes, *race._load(table)]:
+        table = read_rows(source, item=item, **columns)
+        settings = dict(family=family, cone=cone, delta=delta, epsilon=epsilon, seed=seed)
+        ordered = question == "benchmark" or items is not None
+        race, notes = cls._from_table(table, arms, items, ordered, question=question, **settings)
+        for note in notes:
             warnings.warn(note, stacklevel=2)
         return race
 
-    def _load(self, table: Any, ordered: bool = True) -> list[str]:
-        """Tell a table to a new race, and return a note if repeats were averaged."""
+    @classmethod
+    def _from_table(
+        cls, table: Any, arms: Any, items: Any, ordered: bool, **settings: Any
+    ) -> tuple["Race", list[str]]:
+        """The race, and a note if repeats were averaged."""
+        from ._io.tables.observations import read_items
+
+        if isinstance(items, str | os.PathLike):
+            items = read_items(items, table.item_column)
+        arms = sorted(table.own_arms()) if arms is None else arms
+        items = table.item_names if items is None else items
+        race = cls(arms, items, objectives=table.objectives, **settings)
         if not table.arm_names:
-            return []
-        self._start(self._board.design, ordered)
-        arms = self._board.design.arm_index.find(table.arm_names)[table.arms]
-        items = self._item_index.find(table.item_names)[table.items]
-        values = read_rewards(self._board.design, table.values, len(arms), "the table")[1]
-        self._board.check(arms, items, values, table.rows)
-        rows, values = averaged(arms * len(self.items) + items, table.values)
-        self._board.add(arms[rows], items[rows], values)
-        self._taken[arms, items] = True
+            return race, []
+        race._start(design := race._board.design, ordered)
+        arms = design.arm_index.find(table.arm_names)[table.arms]
+        items = race._item_index.find(table.item_names)[table.items]
+        values = read_rewards(design, table.values, len(arms), "the table")[1]
+        race._board.check(arms, items, values, table.rows)
+        rows, values = averaged(arms * len(race.items) + items, table.values)
+        race._board.add(arms[rows], items[rows], values)
+        race._taken[arms, items] = True
         note = (
             f"some arms were run more than once on an item. The repeats are averaged: "
             f"{len(arms):,} rows count as {len(rows):,} samples."
         )
-        return [note] * (len(rows) < len(arms))
+        return race, [note] * (len(rows) < len(arms))
 
     @property
     def objectives(self) -> tuple[Any, ...]:

@@ -44,5 +44,5 @@ def _parse(words: list[str]) -> argparse.Namespace:
         if words[:1] == [name]:  # only the chosen command pays for its imports
             module = importlib.import_module(f".{name.replace('-', '_')}", __package__)
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, words=words)
     return parser.parse_args(words)

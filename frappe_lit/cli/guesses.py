@@ -4,56 +4,50 @@ import shlex
 import unicodedata
 from typing import Any
 
-import numpy as np
-
-from .._io.tables import Observations
 from .._io.tables.columns import listed
-from .._io.tables.headers import ID
-from ..families.base import Family
-from ..families.interval import UnknownVariance
+from ..status import Status
 
 
-def gaussian_note(status: Any, families: dict[str, Family], delta: float) -> list[str]:
+def guess_note(guessed: dict[str, Any], ignored: tuple[str, ...]) -> tuple[str, str]:
+    """The guesses in words, and the options that would state them."""
+    arm, scores, higher, binary = guessed.values()
+    unused = f" (and not {listed(ignored, 4)})" * bool(ignored)
+    coin = "can only be 0 or 1, as so far (if not, the verdict is void)"
+    guesses = [
+        (arm, f"{arm!r} names the arms", "--arm", [arm]),
+        (scores, f"the scores are {listed(scores)}{unused}", "--objectives", scores),
+        (higher, f"{listed(higher)} should be maximised", "--maximise", higher),
+        (binary, f"{listed(binary)} {coin}", "--range", [f"{name}=0:1" for name in binary]),
+    ]
+    made = [guess for guess in guesses if guess[0]]
+    options = " ".join(f"{flag} {shlex.quote(','.join(names))}" for *_, flag, names in made)
+    return f"the verdict rests on a guess: that {'; that '.join(g[1] for g in made)}.", options
+
+
+def gaussian_note(status: Status, names: list[str]) -> list[str]:
     """What a verdict owes to the guess of Gaussian noise, if there is a verdict and a guess.
 
     An event of probability p misses n rows with probability (1 - p)^n. While that is above delta,
     the rows cannot rule the event out.
     """
-    guessed = [name for name, family in families.items() if isinstance(family, UnknownVariance)]
-    if not guessed or not (status.done or status.optimal or status.dominated):
+    if not names or not (status.done or status.optimal or status.dominated):
         return []
     rows = max(int(status.table()["count"].min()), 1)
-    unseen = float(f"{1 - delta ** (1 / rows):.2g}")
-    ranges = shlex.quote(",".join(f"{name}=LOW:HIGH" for name in guessed))
+    unseen = float(f"{1 - status.delta ** (1 / rows):.2g}")
+    ranges = shlex.quote(",".join(f"{name}=LOW:HIGH" for name in names))
     return [
-        f"this verdict rests on a guess: that the noise in {listed(guessed)} is Gaussian. "
-        f"An arm with {rows:,} observations cannot rule out a rare, extreme result (a time-out, "
-        f"say) in up to {100 * unseen:g}% of its runs. "
-        f"For a proof, give limits that no value can pass: --range {ranges}."
+        f"the noise in {listed(names)} is guessed to be Gaussian. An arm with {rows:,} results "
+        f"cannot rule out a rare, extreme one (a time-out, say) in up to {100 * unseen:g}% of "
+        f"its runs. For a proof, give limits that no value can pass: --range {ranges}."
     ]
 
 
-def table_warnings(table: Observations, guessed: bool) -> list[str]:
-    """Columns that may not be objectives, and arms that may be slips of the keyboard."""
-    warnings = [
-        f"column {name!r} looks like an id, a counter or a date, but is used as an objective. "
-        "Leave it out by naming the others with --objectives."
-        for j, name in enumerate(table.objectives)
-        if guessed and len(table.arms) and _looks_like_id(name, table.values[:, j], table.arms)
-    ]
+def slips(arms: tuple[str, ...]) -> list[str]:
+    """Arms that may be slips of the keyboard."""
     seen: dict[str, str] = {}
-    for arm in table.arm_names:
-        key = unicodedata.normalize("NFKC", arm).casefold().replace(" ", "").strip(".,;")
-        if (first := seen.setdefault(key, arm)) != arm:
-            warnings.append(f"{first!r} and {arm!r} look alike, but count as different arms.")
-    return warnings
-
-
-def _looks_like_id(name: str, values: np.ndarray, arms: np.ndarray) -> bool:
-    """Whole numbers that are named like an id, or rise within each arm, or number the rows."""
-    if (values % 1).any():
-        return False
-    order = np.argsort(arms, kind="stable")
-    steps = np.diff(values[order])[np.diff(arms[order]) == 0]
-    counts_up = (steps > 0).all() or (np.diff(np.sort(values)) == 1).all()
-    return bool(ID.fullmatch(name) or (len(steps) >= 5 and counts_up))
+    keys = (unicodedata.normalize("NFKC", a).casefold().replace(" ", "").strip(".,;") for a in arms)
+    return [
+        f"{first!r} and {arm!r} look alike, but count as different arms."
+        for arm, key in zip(arms, keys, strict=True)
+        if (first := seen.setdefault(key, arm)) != arm
+    ]

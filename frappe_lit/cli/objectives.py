@@ -2,8 +2,8 @@
 
 import csv
 
-from .._io.tables import Observations, match_columns
-from ..families.interval import Bounded, Exact, IntervalFamily, UnknownVariance
+from .._io.tables.columns import match_columns
+from ..families.interval import Bounded, Exact, IntervalFamily
 
 
 def split(text: str) -> list[str]:
@@ -48,19 +48,17 @@ def tolerances(items: list[str], names: tuple[str, ...]) -> list[float]:
     return [_number(item, "--epsilon") for item in items] * (len(names) // len(items))
 
 
-def noise(table: Observations, ranges: list[str], exact: list[str]) -> list[IntervalFamily]:
-    """The family of each objective: as declared, or else guessed from its values."""
-    binary = ((table.values == 0) | (table.values == 1)).all(axis=0)
-    families: list[IntervalFamily] = [
-        Bounded(0, 1) if flag else UnknownVariance() for flag in binary
-    ]
-    ends = _by_name(ranges, table.objectives, "--range", "NAME=LOW:HIGH")
-    for j, text in ends.items():
+def declared(
+    names: tuple[str, ...], ranges: list[str], exact: list[str]
+) -> dict[int, IntervalFamily]:
+    """The families that the user gave, by the position of the objective."""
+    families: dict[int, IntervalFamily] = {
+        j: Exact() for j in match_columns(exact, names, "--exact")
+    }
+    for j, text in _by_name(ranges, names, "--range", "NAME=LOW:HIGH").items():
         if text.count(":") != 1:
             raise ValueError(f"--range: write LOW:HIGH after the name, not {text!r}")
+        if j in families:
+            raise ValueError(f"{names[j]!r} is in both --exact and --range: choose one")
         families[j] = Bounded(*(_number(end, "--range") for end in text.split(":")))
-    for j in match_columns(exact, table.objectives, "--exact"):
-        if j in ends:
-            raise ValueError(f"{table.objectives[j]!r} is in both --exact and --range: choose one")
-        families[j] = Exact()
     return families

@@ -2,28 +2,29 @@
 
 import argparse
 import json
+import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from .._io.checks import as_count, as_delta
 from .._io.reports.json import as_json
 from .._io.reports.text import printable
-from .._io.tables import Observations, match_columns, read_observations
-from .._io.tables.files import encoding_warning
+from .._io.tables.columns import match_columns
+from .._io.tables.observations import read_observations
 from ..cones import Cone
+from ..families.interval import Bounded, UnknownVariance
 from ..learner import Learner
-from .guesses import gaussian_note, table_warnings
-from .items import assess
-from .objectives import noise, split, tolerances
+from ..race import Race
+from .guesses import gaussian_note, guess_note, slips
+from .items import item_notes
+from .objectives import declared, split, tolerances
 
+_READER = "item", "count", "decimal", "sheet", "encoding", "delimiter", "skip_incomplete"
 _NOTHING_YET: dict[str, Any] = {
-    "done": False,
-    "samples": 0,
+    **{"done": False, "samples": 0, "blocking": None, "forecast": None},
     **{key: [] for key in ("pareto_set", "optimal", "undecided", "shortlist", "next")},
-    **{"dominated": {}, "covered": {}, "arms": {}, "blocking": None, "forecast": None},
+    **{key: {} for key in ("dominated", "covered", "arms")},
     "notes": ["Not done: the table has a header, and no observations yet."],
 }
 
@@ -34,9 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     many: dict[str, Any] = {"type": split, "action": "extend", "default": []}
     flag: dict[str, Any] = {"action": "store_true"}
     add("file", help="a CSV, JSON, JSON Lines or xlsx file with one row for each observation")
-    add("--arm", metavar="NAME", help='the column of arms (default: "arm", or the only text one)')
+    add("--arm", metavar="NAMES", help="the columns that name an arm (default: guessed)", **many)
     add("--objectives", metavar="NAMES", help="the columns to compare (default: numeric)", **many)
     add("--minimise", "--minimize", metavar="NAMES", help="where lower is better", **many)
+    add("--maximise", "--maximize", metavar="NAMES", help="where higher is (the default)", **many)
     add("--delta", type=float, default=0.01, help="the probability of error (default: 0.01)")
     add("--epsilon", help="a tolerance: one number, one for each objective, or NAME=VALUE", **many)
     add("--range", metavar="NAME=LOW:HIGH", help="assume only that values lie in here", **many)
@@ -45,12 +47,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--trade-off", metavar="TEXT", action="append", default=[], help=worth)
     add("--item", metavar="NAME", help="the column of test items, which the arms share")
     add("--benchmark", help="these items are the whole question, not a sample", **flag)
+    add("--items", metavar="FILE", help="all the items, run or not, one to a line")
+    add("--seed", type=int, default=0, help="shuffles the items (default: 0)")
+    add("--count", metavar="NAME", help="the column of sizes, if each row is a summary")
+    add("--sd", metavar="NAME=COLUMN", help="a mean's sd; the rest count successes", **many)
     add("--next", type=int, metavar="N", help="runs to suggest (default: the number of arms)")
     add("--json", help="print JSON, with null for what is unbounded", **flag)
     add("--plot", metavar="FILE", help="save a figure: .png, .svg or .pdf")
     add("--log-axis", metavar="NAMES", help="objectives to plot on a log axis", **many)
     add("--decimal", metavar="MARK", help="the file's decimal mark, if it is in doubt")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--delimiter", metavar="MARK", help="between the cells, or tab (default: detected)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the list in a JSON file")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252 (default: detected)")
     add("--skip-incomplete", help="leave out the rows that lack a value", **flag)
     parser.epilog = (
@@ -61,63 +68,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Read the file, rebuild the learner, and report."""
+    """Read the file, rebuild the learner or the race, and report."""
     delta = as_delta(args.delta)
     wanted = None if args.next is None else as_count(args.next, "--next", 0)
-    if args.benchmark and args.item is None:
-        raise ValueError("--benchmark needs --item, to name the column of items")
-    table = _read(args)
-    doubts = table_warnings(table, guessed=not args.objectives)
-    warnings = doubts + ([] if args.encoding else encoding_warning(table.encoding))
-    for warning in warnings:
+    if (args.benchmark or args.items) and args.item is None:
+        raise ValueError("--benchmark or --items needs --item, to name the column of items")
+    if not all("=" in pair for pair in args.sd):
+        raise ValueError(f"--sd: write NAME=COLUMN, not {','.join(args.sd)!r}")
+    options = {key: vars(args)[key] for key in _READER} | {"include": args.minimise + args.maximise}
+    options["sd"] = dict(pair.rsplit("=", 1) for pair in args.sd)
+    table = read_observations(args.file, args.arm or None, args.objectives or None, **options)
+    doubts = slips(table.arm_names)
+    for warning in (warnings := [*doubts, *table.warnings]):
         print(f"frappe-lit: warning: {warning}", file=sys.stderr)
-
-    names = table.objectives
-    lower = match_columns(args.minimise, names, "--minimise")
-    directions = ["minimise" if j in lower else "maximise" for j in range(len(names))]
-    families, epsilon = noise(table, args.range, args.exact), tolerances(args.epsilon, names)
-    cone = Cone.from_trade_offs(dict(zip(names, directions, strict=True)), *args.trade_off)
-    log = [names[j] for j in match_columns(args.log_axis, names, "--log-axis")]
-    setup = {
-        "delta": delta,
-        "arm_column": table.arm_column,
-        "item_column": table.item_column,
-        "objectives": {
-            name: {
-                "direction": directions[j],
-                "noise": families[j].describe(0),
-                "epsilon": epsilon[j],
-                "unit": table.units[j],
-            }
-            for j, name in enumerate(names)
-        },
-        "trade_offs": args.trade_off,
-        "ignored": table.ignored,
-    }
-    if args.item is not None:
-        setup["question"] = "benchmark" if args.benchmark else "population"
+    families, setup = _setup(args, table)
+    directions = {name: about["direction"] for name, about in setup["objectives"].items()}
+    cone = Cone.from_trade_offs(directions, *args.trade_off)
+    log = [table.objectives[j] for j in match_columns(args.log_axis, [*directions], "--log-axis")]
     if not table.arm_names:
         nothing = _NOTHING_YET | setup | {"warnings": warnings}
         print(json.dumps(nothing, indent=2) if args.json else nothing["notes"][0])
         return
 
-    problem = table, families, cone, delta, epsilon, wanted
+    settings: dict[str, Any] = {"family": families, "cone": cone, "delta": delta}
+    settings["epsilon"] = [about["epsilon"] for about in setup["objectives"].values()]
     if args.item is None:
-        status, plan, notes = _by_row(*problem)
+        learner: Any = Learner._from_table(table, None, **settings)
+        status, notes = learner.status(), list(table.notes)
     else:
-        status, pairs, notes = assess(*problem, args.benchmark)
-        plan = pairs.copy
-    notes = [*table.notes, *notes]
-    if not args.benchmark:
-        notes += gaussian_note(status, dict(zip(names, families, strict=True)), delta)
-
+        settings |= {"seed": args.seed, "question": setup["question"]}
+        learner, repeats = Race._from_table(table, None, args.items, args.benchmark, **settings)
+        status = learner.status()
+        notes = [*table.notes, *item_notes(args, status, len(learner.items)), *repeats]
+    normal = [n for n, f in zip(directions, families, strict=True) if type(f) is UnknownVariance]
+    notes += [] if args.benchmark else gaussian_note(status, normal)
+    guess, flags = guess_note(setup["guessed"], table.ignored)
+    size = 0 if status.done else len(learner.arms) if wanted is None else wanted
     if args.json:
-        report = {**as_json(status), "next": plan(), **setup, "warnings": warnings}
-        report["notes"] = [*status.notes, *notes, *doubts]
+        report = {**as_json(status), "next": learner.ask(size), **setup, "warnings": warnings}
+        report["notes"] += notes + doubts + [f"{guess} To state it, add {flags}"] * bool(flags)
         print(json.dumps(report, indent=2, allow_nan=False))
     else:
-        _print_status(setup, status, notes)  # first, since planning a large batch takes a while
-        _print_batch(plan(), args.item)
+        command = f"  frappe-lit {shlex.join(args.words)} {flags}"
+        guesses = [f"Note: {guess} To state it, or correct it:", command] * bool(flags)
+        _print_status(setup, status, notes, guesses)  # first, as a large batch takes a while
+        _print_batch(learner.ask(size), args.item)
     if args.plot:
         try:
             status.plot(log=log).savefig(args.plot, dpi=150)
@@ -125,37 +120,47 @@ def run(args: argparse.Namespace) -> None:
             raise ValueError(f"the plot was not saved: {error}") from error
 
 
-def _by_row(
-    table: Observations,
-    families: list[Any],
-    cone: Cone,
-    delta: float,
-    epsilon: list[float],
-    wanted: int | None,
-) -> tuple[Any, Callable[[], list[Any]], list[str]]:
-    """As `assess`, when each row is an independent observation. The batch is planned on demand."""
-    learner = Learner._from_table(table, families, cone, delta, None, epsilon)
-    status = learner.status()
-    size = len(learner.arms) if wanted is None else wanted
-    return status, lambda: [] if status.done else learner.ask(size), []
+def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, Any]]:
+    """Each objective's family, and how the question was read."""
+    names, epsilon = table.objectives, tolerances(args.epsilon, table.objectives)
+    lower = match_columns(args.minimise, names, "--minimise")
+    higher = match_columns(args.maximise, names, "--maximise")
+    for j in set(lower) & set(higher):
+        raise ValueError(f"{names[j]!r} is in both --minimise and --maximise: choose one")
+    given, binary = (
+        declared(names, args.range, args.exact),
+        ((table.values == 0) | (table.values == 1)).all(axis=0),
+    )
+    if table.summary:
+        binary = [name not in table.summary for name in names]
+    families = [
+        given.get(j, Bounded(0, 1) if b else UnknownVariance()) for j, b in enumerate(binary)
+    ]
+    objectives = {
+        name: {
+            "direction": "minimise" if j in lower else "maximise",
+            "noise": families[j].describe(0),
+            "epsilon": epsilon[j],
+            "unit": table.units[j],
+        }
+        for j, name in enumerate(names)
+    }
+    guessed = {
+        "arm": table.arm_column if table.arm_is_guessed else None,
+        "objectives": [] if args.objectives else list(names),
+        "directions": [name for j, name in enumerate(names) if j not in lower + higher],
+        "ranges": [
+            n for j, n in enumerate(names) if binary[j] and j not in given and not args.count
+        ],
+    }
+    setup = {"delta": args.delta, "arm_column": table.arm_column, "item_column": table.item_column}
+    setup |= {"objectives": objectives, "trade_offs": args.trade_off, "ignored": table.ignored}
+    if args.item is not None:
+        setup |= {"question": "benchmark" if args.benchmark else "population", "seed": args.seed}
+    return families, setup | {"guessed": guessed}
 
 
-def _read(args: argparse.Namespace) -> Observations:
-    """The table. A column that the user wants minimised is an objective, whatever it holds."""
-    options = {key: vars(args)[key] for key in ("item", "encoding", "skip_incomplete")}
-    options |= {"arm": args.arm, "decimal": args.decimal, "sheet": args.sheet}
-    table = read_observations(args.file, objectives=args.objectives or None, **options)
-    asked = {name.casefold() for name in args.minimise}
-    more = [name for name in table.ignored if name.casefold() in asked]
-    if args.objectives or not more:
-        return table
-    wider = read_observations(args.file, objectives=[*table.objectives, *more], **options)
-    # Naming the objectives silences the notes on unused columns, but the user named none.
-    unused = tuple(f"column {name!r} (" for name in wider.ignored)
-    return replace(wider, notes=wider.notes + tuple(n for n in table.notes if n.startswith(unused)))
-
-
-def _print_status(setup: dict[str, Any], status: Any, notes: list[str]) -> None:
+def _print_status(setup: dict[str, Any], status: Any, notes: list[str], guesses: list[str]) -> None:
     lines = [f"Arms: column {setup['arm_column']}"]
     lines += [f"Items: column {setup['item_column']}"] * (setup["item_column"] is not None)
     lines += [f"Objectives, at delta = {setup['delta']:g}:"]
@@ -166,7 +171,13 @@ def _print_status(setup: dict[str, Any], status: Any, notes: list[str]) -> None:
     lines += [f"Trade-off: {words}" for words in setup["trade_offs"]]
     lines += [f"Ignored columns: {', '.join(setup['ignored']) or 'none'}", ""]
     verdict, _, rest = str(status).partition("\n\n")
-    lines += [*verdict.splitlines(), *(f"Note: {note}" for note in notes), "", *rest.splitlines()]
+    lines += [
+        *verdict.splitlines(),
+        *(f"Note: {note}" for note in notes),
+        *guesses,
+        "",
+        *rest.splitlines(),
+    ]
     print("\n".join(map(printable, lines)), flush=True)
 
 

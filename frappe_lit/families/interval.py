@@ -65,6 +65,8 @@ class Bounded(IntervalFamily):
         self.low, self.high = as_floats([low, high], "the range (low, high)", [1]).tolist()
         if self.low >= self.high:
             raise ValueError(f"low must be below high, but the range is ({low}, {high})")
+        if self.high - self.low < 1e-100:  # its square must not vanish
+            raise ValueError(f"the range ({low}, {high}) is narrower than the limit of 1e-100")
 
     def describe(self, objective: int) -> str:
         return f"any distribution on [{self.low:g}, {self.high:g}]"

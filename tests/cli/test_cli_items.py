@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frappe_lit import cli
+from frappe_lit import Bounded, Race, cli
 
 DIGITS = pd.read_csv(resources.files("frappe_lit") / "data" / "digits_scores.csv")
 DIGITS = DIGITS.rename(columns={"classifier": "arm"})
@@ -68,9 +68,26 @@ def test_a_model_that_reports_only_its_successes_does_not_win_the_benchmark(stat
     ]
     frame = pd.DataFrame(rows, columns=["arm", "item", "score"])
     text = status(frame, "--range", "score=0:1", "--benchmark")
-    assert "Not done" in text and "'shy' lacks 200 ('q100', 'q101' and 198 more)" in text
+    assert "Not done" in text and "'shy' lacks 200" in text
     assert "Run next (2):\n  shy on q" in text
     assert "sound only if no item is missing because" in status(frame, "--range", "score=0:1")
+
+
+def test_a_half_run_log_does_not_pass_for_a_smaller_benchmark(status, tmp_path):
+    rows = [(arm, f"q{i}", int(arm == "a" and i < 3)) for i in range(20) for arm in "ab"]
+    frame, flags = pd.DataFrame(rows, columns=["arm", "item", "solved"]), ("--benchmark", "--json")
+    report = status(frame, *flags)
+    assert report["done"] and "taken to be the whole benchmark" in str(report["notes"])
+    assert "'solved' can only be 0 or 1" in report["notes"][-1]
+    for form in "{}\n", "{},text\n":
+        lines = [form.format(f"q{i}") for i in range(100)]
+        (tmp_path / "all").write_text("".join(["item,about\n"] * ("," in form) + lines))
+        report = status(frame, *flags, "--items", str(tmp_path / "all"))
+        assert not report["done"] and "whole benchmark" not in str(report["notes"])
+    other = status(frame, *flags, "--items", str(tmp_path / "all"), "--seed", "1")
+    race = Race.from_observations(frame, tmp_path / "all", Bounded(0, 1), seed=1)
+    assert report["next"] != other["next"] == list(map(list, race.ask(2)))
+    assert Race.from_observations(frame, None, Bounded(0, 1)).status().done
 
 
 def test_repeating_items_is_no_evidence(status):

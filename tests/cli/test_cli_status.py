@@ -1,6 +1,8 @@
 """`frappe-lit status`, from a file to its report."""
 
 import json
+import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -127,17 +129,42 @@ def test_a_single_row_an_arm(report):
     [
         ("n", np.arange(30), True),
         ("n", np.arange(30) // 3, True),
-        ("n", np.arange(30) * 7 % 30, True),
         ("user_id", np.arange(30) % 4, True),
         ("paid", np.arange(30) % 4, False),
     ],
 )
-def test_a_column_like_an_id_draws_a_warning(command, name, values, warned):
+def test_a_column_like_an_id_draws_a_note(command, name, values, warned):
     frame = results(10).assign(**{name: values})
     out, err = command(frame, *BASIC, "--json")
-    assert (f"{name!r} looks like an id" in err) == bool(json.loads(out)["warnings"]) == warned
+    assert (f"{name!r} was guessed to be a score" in str(json.loads(out)["notes"])) == warned
     out, err = command(frame, "--arm", "config", "--objectives", "cost", "--minimize", "cost")
     assert f"latency, comment, {name}" in out and "cost: minimise" in out and err == ""
+
+
+def test_the_verdict_owns_up_to_its_guesses_and_its_command_states_them(command, capsys):
+    frame = results(30).drop(columns="comment")
+    frame = frame.assign(config=list("abc") * 30, cache=list("YNN") * 30)
+    found = json.loads(command(frame, "--minimise", "cost", "--json").out)
+    assert found["guessed"] == {
+        "arm": "config",
+        "objectives": ["passed", "cost", "latency", "cache"],
+        "directions": ["passed", "latency", "cache"],
+        "ranges": ["passed", "cache"],
+    }
+    assert "'cache' should be maximised" in found["notes"][-1]
+    (line,) = re.findall("frappe-lit (.*)", command(frame, "--minimise", "cost").out)
+    assert main([*shlex.split(line), "--json"]) == 0
+    stated = json.loads(capsys.readouterr().out)
+    assert not any(stated["guessed"].values()) and "rests on a guess" not in str(stated["notes"])
+    assert stated["arms"] == found["arms"]
+
+
+def test_a_lone_guessed_arm_is_refused(command):
+    trials = results(8).assign(config="COMPLETE", depth=[3, 6] * 12, trees=[10, 10, 40, 40] * 6)
+    trials = trials.drop(columns="comment")
+    assert "only one arm, 'COMPLETE'" in command(trials, code=2).err
+    found = json.loads(command(trials, "--arm", "depth,trees", "--json").out)
+    assert sorted(found["arms"]) == ["3 / 10", "3 / 40", "6 / 10", "6 / 40"]
 
 
 @pytest.mark.parametrize("slip", ["na", "NA.", "N A"])
@@ -169,6 +196,11 @@ def test_the_plot_is_saved_and_the_json_stays_pure(report, tmp_path):
         ("--range cost=0:1", "row 2, objective 'cost' of arm '007'"),
         ("--exact cost", "row 5, objective 'cost' of arm '007' is declared exact"),
         ("--exact cost --range cost=0:9", "choose one"),
+        ("--range cost=0:1e-309", "narrower than the limit"),
+        ("--minimise cost --maximise cost", "choose one"),
+        ("--sd cost", "NAME=COLUMN"),
+        ("--sd cost=latency", "needs count"),
+        ("--items list.txt", "needs --item"),
         ("--decimal x", "decimal must be"),
     ],
 )

@@ -67,7 +67,7 @@ def test_a_column_to_minimise_is_read_or_refused_by_a_cell(report, command):
     frame = runs().assign(review=["accepted", "rejected"] * 45)
     found = report(frame.assign(latency=frame["latency"].map("{} tokens".format)), *LOWER)
     assert answer(found) == FRONT
-    assert ["is not used" in note and "review" in note for note in found["notes"]] == [True, False]
+    assert "(and not 'review')" in found["notes"][-1]
     assert (
         "row 2, column 'review': 'accepted'" in command(frame, "--minimise", "review", code=2).err
     )
@@ -83,8 +83,7 @@ def test_copied_rows_are_noted_beside_the_verdict(report, command):
 def test_repeated_items_count_once_when_named(report, command):
     rows = [(arm, f"q{i}", int(i < k)) for i in range(10) for arm, k in [("A", 8), ("B", 5)]]
     frame = pd.DataFrame(rows * 40, columns=["arm", "item", "correct"])
-    (note,) = report(frame)["notes"]
-    assert "--item item" in note
+    assert "goes with the unused column 'item'" in str(report(frame)["notes"])
     found = report(frame, "--item", "item")
     assert (found["done"], found["question"]) == (False, "population")
     assert [arm["count"] for arm in found["arms"].values()] == [10, 10]
@@ -114,11 +113,6 @@ def test_an_arm_that_always_failed_is_not_forgotten(report, options):
 def test_two_files_joined(report):
     halves = runs()[:45].to_csv(index=False) + runs()[45:].to_csv(index=False)
     assert report(halves, *LOWER) == report(runs(), *LOWER)
-
-
-def test_summaries_are_refused(command):
-    text = "arm,n,score_mean,score_sd\nA,500,0.6,0.1\nB,520,0.7,0.1\n"
-    assert "the rows are summaries" in command(text, code=2).err
 
 
 def test_commas_in_names(report):
@@ -163,12 +157,12 @@ def test_formulas_that_were_never_computed(command, report):
 def test_a_verdict_that_rests_on_a_guess_says_so(report, command):
     frame = runs(steady=(0, 200), spiky=(0, 150)).drop(columns="accuracy")
     found = report(frame, *LOWER)
-    (note,) = found["notes"]
+    note = found["notes"][0]
     assert found["done"] and f"\nNote: {note}\n" in command(frame, *LOWER).out
     assert re.search("guess.*Gaussian.* 30 .* 14% .*--range latency=LOW:HIGH", note)
     assert (1 - 0.14) ** 30 > 0.01 > (1 - 0.15) ** 30
     proof = report(frame, *LOWER, "--range", "latency=0:5000")
-    assert not proof["done"] and "guess" not in str(proof["notes"])
+    assert not proof["done"] and "Gaussian" not in str(proof["notes"])
 
 
 def test_a_metric_that_is_constant_for_one_arm(report):

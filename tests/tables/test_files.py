@@ -4,11 +4,13 @@ import codecs
 import io
 import zipfile
 
+import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from frappe_lit._io.tables import files, read_rows, workbooks
+from frappe_lit._io.tables import files, workbooks
 from frappe_lit._io.tables.files import read_grid
+from frappe_lit._io.tables.observations import read_rows
 
 CELLS = [["arm", "coût €"], ["café", "1"], ["007", "2"]]
 TEXT = "arm,coût €\ncafé,1\n007,2\n"
@@ -85,6 +87,51 @@ def test_a_named_encoding_overrules_the_guess(read):
 )
 def test_other_delimiters_inside_cells(read, text, delimiter):
     assert read(text).delimiter == delimiter
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "int x = 0;\nint y = x + 1;\nreturn y;",
+        "x=1;y=2;z=3;",
+        "Figures:\n | 2020 | 80 | 11 | \n | 2021 | 90 | 0 | \n",
+        "|1|2|3|4|5|",
+        '1\t2\t3\t4, "5"',
+        "word " * 30_000,
+    ],
+    ids=range(6),
+)
+@pytest.mark.parametrize("score", ["0.5", "PASS"])
+def test_well_quoted_cells_may_hold_anything(read, cell, score):
+    rows = [["model", "response", "score"], *[["a", cell, score]] * 9]
+    assert read(pd.DataFrame(rows).to_csv(index=False, header=False)).cells.tolist() == rows
+
+
+def test_a_named_delimiter_overrules_the_guess(read):
+    assert read(TEXT.replace(",", "^"), delimiter="^").cells.tolist() == CELLS
+    assert read(TEXT.replace(",", "\t"), delimiter="tab").cells.tolist() == CELLS
+    with pytest.raises(ValueError, match="one character"):
+        read(TEXT, delimiter="::")
+
+
+def test_text_that_starts_like_a_bitmap(read):
+    assert read("BM25 variant,score\na,1.5\nb,2.5\n").cells[0, 0] == "BM25 variant"
+
+
+def test_a_workbook_ends_at_its_last_value(read):
+    def far(book):
+        book["data"]["XFD2"].number_format = book["data"]["A1048576"].number_format = "0.0"
+
+    assert read(workbook(far, data=CELLS)).cells.tolist() == CELLS
+    with pytest.raises(ValueError, match="past the limit of 25,000,000 cells"):
+        read(workbook(lambda book: book["data"].cell(9000, 16000, 1), data=CELLS))
+
+
+def test_a_zip_archive_is_no_workbook(read):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("samples/1.json", "{}")
+    with pytest.raises(ValueError, match="zip archive, not an xlsx workbook"):
+        read(data.getvalue())
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(read):

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frappe_lit._io.tables import match_column, read_observations
+from frappe_lit._io.tables.columns import match_columns
+from frappe_lit._io.tables.observations import read_observations
 
 CLEAN = "config,ok,cost\n007,1,0.5\nNA,0,1250.25\n007,1,-3\n"
 FRAME = pd.DataFrame({"config": ["007", "NA", "007"], "ok": [1, 0, 1], "cost": [0.5, 1250.25, -3]})
@@ -134,13 +135,13 @@ def test_bad_cells_in_frames(cell):
         ("arm,x,y\na,1,12 ms\nb,1,15\n", "row 3, column 'y': .* different units"),
         ("arm,x,y\na,1,2\narm,y,x\nb,1,2\n", "row 3 is a second header"),
         ("arm,x\na,1\n,2\n", "row 3, column 'arm': the arm's name is missing"),
-        ("arm,x\na,1\nb,2\nTotal,3\n", "row 4, column 'arm': 'Total' looks like a summary"),
         ("arm,x, X\na,1,2\n", "columns 2 and 3 are both called"),
         ("model,x\na,1\nmodel,x,y\na,1,2\nb,1,2\n", "row 3, column 3"),
         ("a,1\nb,2\n", "row 1 holds numbers"),
         ("arm x\na 1\n", "separated by"),
         ("arm,note\na,fine\n", "no numeric objective"),
         ("model,site,x\na,b,1\n", "Set arm to one of 'model', 'site', 'x'"),
+        ("step,red,blue\n0,1.5,2.5\n", "each arm has a column of its own.*melt"),
         ("model,day,x\n1,2024-03-01,1\n", "Set arm"),
     ],
 )
@@ -196,11 +197,24 @@ def test_limits():
         read_observations(frame.iloc[1:])
 
 
-def test_match_column():
-    assert match_column(" latency  MS", ["cost", "Latency ms"], "minimise") == 1
-    assert match_column("a", ["A", "a"], "minimise") == 1
+def test_match_columns():
+    assert match_columns([" latency  MS"], ["cost", "Latency ms"], "minimise") == [1]
+    assert match_columns(["a"], ["A", "a"], "minimise") == [1]
     with pytest.raises(ValueError, match="minimise: more than one"):
-        match_column("ab", ["AB", "Ab"], "minimise")
+        match_columns(["ab"], ["AB", "Ab"], "minimise")
+
+
+def test_several_columns_name_an_arm(read):
+    text = "depth,kind,x\n3,a,1\n3,,2\n6,a,3\n3,a,4\n3 / a,b,5\n3,a / b,6\n"
+    found = read(text, arm=["depth", "kind"])
+    assert found.arm_names[:3] == ("3 / a", "3 / -", "6 / a") and found.objectives == ("x",)
+    assert found.arms.tolist() == [0, 1, 2, 0, 3, 4]
+
+
+def test_letter_grades(read):
+    assert read("arm,x\na,C\na,I\nb,P\n", objectives=["x"]).values.tolist() == [[1], [0], [0.5]]
+    with pytest.raises(ValueError, match="'A' is not .* Write the column as numbers"):
+        read("arm,x\na,A\na,C\nb,I\n", objectives=["x"])
 
 
 def test_long_tables_are_checked_to_the_end(read):

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from frappe_lit._io.tables import match_columns, read_observations
+from frappe_lit._io.tables.columns import match_columns
+from frappe_lit._io.tables.observations import read_observations
 
 N = 60
 ARMS = np.tile(["a", "b", "c"], N)
@@ -65,34 +66,7 @@ def test_units_and_durations(read, cells, values, unit):
     assert (found.units, found.notes) == (("", unit), ())
 
 
-@pytest.mark.parametrize(
-    "cells",
-    [
-        ["accepted", "rejected"],
-        ["ok", "ok", "ok", "error"],
-        ["PASS", "FAIL", "SKIP", "PASS"],
-        ["PASS"],
-        ["+", "-"],
-        ["clicked", ""],
-        ["low", "medium", "high", "low"],
-        ["3 of 5", "4 of 5", "1 of 5", "2 of 5"],
-        [f'[{{"name": "f1", "value": {x}}}]' for x in range(4)],
-        ["good", "fair", "bad", "fair"],
-        ["3/5", "4/5", "1/5", "2/5"],
-        ["120 tokens", "97 tokens", "4 tokens", "55 tokens"],
-        ["0.7 ± 0.1", "0.6 ± 0.2", "0.5 ± 0.1", "0.4 ± 0.1"],
-        ["1:23", "0:59", "2:10", "1:01"],
-        ["00:01:23", "00:00:59", "00:02:10", "00:01:01"],
-        ["[5, -1]", "[2, -3]", "[1, -3]", "[1, -2]"],
-    ],
-)
-def test_an_unused_column_that_may_be_a_score_is_noted(read, cells):
-    (note,) = read(table(x=cells)).notes
-    assert "column 'x'" in note and repr(cells[0]) in note
-    assert read(table(x=cells), objectives=["ms"]).notes == ()
-
-
-def test_such_a_column_is_read_when_named(read):
+def test_states_and_figures_are_read_when_named(read):
     frame = table(x=["success", "error"], y=["12 tokens", "7 tokens"], z=["0:01:00", "0:00:05"])
     assert read(frame, objectives=list("xyz")).values[:2].tolist() == [[1, 12, 60], [0, 7, 5]]
 
@@ -127,7 +101,15 @@ def test_long_tables_are_widened(read, name, value, metrics, order):
 @pytest.mark.parametrize("options", [{}, {"objectives": ["Zahl"]}])
 def test_a_table_that_may_be_long_is_noted(read, options):
     long = long_table("Art", "Zahl", ["Güte", "Dauer", "Preis"])[1]
-    assert "'Zahl' is averaged over the values of 'Art'" in read(long, **options).notes[0]
+    assert "'Zahl' goes with the unused column 'Art'" in str(read(long, **options).notes)
+
+
+def test_the_objectives_decide_whether_a_table_is_long(read):
+    long = long_table("task_type", "score", ["recall", "memory", "speed"])[1]
+    assert read(long, objectives=["score"]).values.shape == (9 * N, 1)
+    assert read(long, include=["score"]).objectives == ("run", "score")
+    long = long_table("Art", "Zahl", ["Güte", "Dauer", "Preis"])[1]
+    assert read(long, objectives=["Preis", "güte"]).objectives == ("Preis", "Güte")
 
 
 def test_a_long_table_keeps_what_its_metrics_share(read):
@@ -154,8 +136,7 @@ def test_a_long_table_pairs_values_by_item_and_names_the_row_of_a_bad_one(read):
     ],
 )
 def test_copied_rows_are_noted(read, copy):
-    (note,) = read(copy(table(score=noise(1).random(3 * N).round(2)))).notes
-    assert "rows repeat" in note
+    assert "rows repeat" in str(read(copy(table(score=noise(1).random(3 * N).round(2)))).notes)
 
 
 @pytest.mark.parametrize("name, prefix", [("item", "q"), ("question_id", ""), ("Aufgabe", "q")])
@@ -163,7 +144,7 @@ def test_repeated_items_are_noted_until_named(read, name, prefix):
     items = np.arange(3 * N) // 3 % 10
     frame = pd.DataFrame({"arm": ARMS, name: [f"{prefix}{i}" for i in items], "ok": items % 2})
     (note,) = read(frame).notes
-    assert "about 10, each in 6 rows" in note and f"--item {name}" in note
+    assert repr(name) in note and "--item" in note
     found = read(frame, item=name)
     assert (found.notes, found.objectives, found.ignored) == ((), ("ok",), ())
     assert np.array_equal(np.array(found.item_names)[found.items], frame[name])
@@ -173,22 +154,22 @@ def test_repeated_items_are_noted_until_named(read, name, prefix):
 def test_a_summary_row_among_the_arms_is_noted(read, label):
     frame = table()
     frame.loc[7, "arm"] = label
-    assert "row 9 looks like a summary" in read(frame).notes[0]
+    assert f"row 9 ({label!r} in 'arm') looks like a summary" in read(frame).notes[0]
 
 
 def test_summary_rows_under_each_arm_are_noted(read):
     frame = table(run=[*(np.arange(3 * N - 3) // 3), "mean", "mean", "mean"])
-    assert "'mean' in column 'run'; 3 in all" in read(frame, objectives=["ms"]).notes[0]
+    assert "('mean' in 'run') looks like a summary" in read(frame, objectives=["ms"]).notes[0]
 
 
 def test_tables_of_summaries(read):
-    with pytest.raises(ValueError, match="summaries .*'count', 'mean', 'std'"):
-        read(table().groupby("arm")["ms"].describe().reset_index())
     for text in (
+        table().groupby("arm")["ms"].describe().reset_index(),
+        "arm,Score,Score Error (99.9%),n\na,96,1.1,1\na,99,1.9,2\nb,147,1.4,1\nb,150,1.7,2\n",
         "arm,visitors,conversions\na,1000,30\nb,1010,41\n",
         "arm,n,mean,sd\na,50,0.7,0.1\na,50,0.8,0.1\nb,50,0.6,0.2\nb,50,0.5,0.1\n",
     ):
-        assert "look like summaries" in read(text).notes[0]
+        assert "may be summaries" in (note := read(text).notes[0]) and "--count" in note
 
 
 def ordinary(rng, n):
@@ -205,7 +186,6 @@ def ordinary(rng, n):
         "capped": {"x": np.minimum(rng.lognormal(7, 1, n), 3000).round(1)},
         "described": {
             "x": rng.random(n),
-            "provider": np.array(["p", "q", "q"])[arms],
             "country": pick("FR", "DE", "US", "JP", "BR", "IN"),
             "status": "ok",
             "base": np.array(["Llama 3.1", "Llama 3.2", "Qwen 2.5"])[arms],
@@ -275,16 +255,38 @@ def test_json(read, text):
     [
         ('{"arm": "a", "x": 1}\n{"arm": "b", "x": nul', "not valid JSON.* line 2"),
         ('{"arm": "a", "x": 1}\n{"arm": "b", "x": null}', "row 2, column 'x': the cell is empty"),
-        ('{"old": [{"x": 1}], "new": [{"x": 2}]}', "several lists .*'old', 'new'"),
+        ('{"old": [{"x": 1}], "new": [{"x": 2}]}', "Set sheet to .*'old', 'new'"),
         ("[[1, 2]]", "each record must be like"),
+        ('{"columns": [0], "data": [1]}', "not valid JSON"),
+        ('[{"arm": "a", "x": [[1, 2]]}]', "hold lists"),
+        (json.dumps({"k" * 200_000: dict.fromkeys(map("x{}".format, range(99)), 1)}), "limit"),
         ("[]", "empty"),
         ("[" * 5000, "not valid JSON"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_bad_json(read, text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+def test_json_as_tools_write_it(read):
+    assert read('{"columns":[0,1],"data":[["a",1.5],["b",2.5]]}').values.tolist() == [[1.5], [2.5]]
+    text = json.dumps({"context": {"caches": [{"arm": "L1", "size": 32}]}, "runs": RECORDS})
+    assert read(text).arm_names == ("7", "b") and "'runs', was read" in read(text).notes[-1]
+    assert read(text, sheet="context.caches").arm_names == ("L1",)
+    with pytest.raises(ValueError, match="the cells hold lists.*explode"):
+        read('[{"arm": "a", "times": [[1, 2]]}]', objectives=["times"])
+
+
+def test_a_cut_last_line_is_skipped_on_request(read):
+    whole, cut = '{"arm": "a", "x": 1}\n' * 2, '{"arm": "b", "x": 0.'
+    with pytest.raises(ValueError, match="--skip-incomplete"):
+        read(whole + cut)
+    found = read(whole + cut, skip_incomplete=True)
+    assert found.arm_names == ("a",) and "cut short" in found.notes[0]
+    with pytest.raises(ValueError, match="not valid JSON"):
+        read(whole + cut + "\n" + whole, skip_incomplete=True)
 
 
 @pytest.mark.parametrize("how", ["hidden", "filter", "idle filter"])

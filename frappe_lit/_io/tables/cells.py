@@ -8,6 +8,19 @@ from numbers import Real
 
 import pandas as pd
 
+MAX_CELLS = 25_000_000
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    """For a column's name, to search or to match whole. "run_time" and "runTime" hold "time"."""
+    return re.compile(rf"(?:(?<![^\W_])|(?=[A-Z]))(?i:{pattern})(?![a-z])")
+
+
+ID = words(
+    r"(.*[\W_])?(id|idx|index|item|question|seed|date)|row|run|rep|trial|batch|fold|timestamp"
+    "|step|epoch|iter|iteration|repeat|replicate|repetition|sample|case|problem|example|user|day"
+)
+
 
 def _scores(good: str, bad: str) -> dict[str, float]:
     return dict.fromkeys(good.split(), 1.0) | dict.fromkeys(bad.split(), 0.0)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -10,8 +11,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from .cells import MISSING, clean, is_number_like, key
-from .files import Grid
+from .cells import CLOCK, DATE, MISSING, VERDICTS, clean, is_number_like, key, words
+
+_DURATION = words("duration|elapsed|latency|took|(run|wall|cpu|response|total).?time|time.taken")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,16 @@ class Column:
         return bool(hits) and (2 * sum(hits) >= counts.total() or 2 * len(hits) >= len(counts))
 
     @cached_property
+    def is_score(self) -> bool:
+        """Does it hold numbers, both of two verdicts, or lengths of time?"""
+        if self.is_numeric or not self.sample:
+            return self.is_numeric
+        if all(key(text) in VERDICTS for text in set(self.sample)):
+            return {VERDICTS.get(key(text)) for text in self.labels[1]} >= {0, 1}
+        clocks = all(map(CLOCK.fullmatch, self.sample))  # which may also be times of day
+        return clocks and bool(_DURATION.search(self.name) or " day" in self.sample[0])
+
+    @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's place among the distinct cells, and those cells as they first appear."""
         return pd.factorize(self.cells, use_na_sentinel=False)
@@ -50,38 +62,75 @@ class Column:
         merged, names = pd.factorize(np.array(list(map(clean, spellings)), dtype=object))
         return merged[codes].astype(np.int64), tuple(names)
 
-    def varies_within(self, arms: "Column") -> bool:
-        """If not, it only describes the arms."""
-        pairs = arms.labels[0] * len(self.labels[1]) + self.labels[0]
-        return len(pd.unique(pairs)) > len(arms.labels[1])
+    @cached_property
+    def sortable(self) -> tuple[np.ndarray, bool]:
+        """A code for each cell, and whether the codes are in order, as for numbers and dates."""
+        codes, cells = self.distinct
+        with suppress(ValueError, OverflowError):
+            numbers = np.where(cells == "", np.nan, cells).astype(float)
+            return np.unique(numbers, return_inverse=True)[1][codes], True
+        if all(DATE.match(str(cell)) for cell in cells):
+            return np.argsort(np.argsort(cells))[codes], True
+        return codes, False
+
+    def filled(self, what: str) -> "Column":
+        """This column of names, if none is missing."""
+        codes, names = self.labels
+        if (blank := (np.array(names, object) == "")[codes] | pd.isna(self.cells)).any():
+            raise self.error(int(blank.argmax()), f"the {what}'s name is missing")
+        return self
+
+    def only(self, keep: np.ndarray) -> "Column":
+        return self if keep.all() else Column(self.name, self.cells[keep], self.rows[keep])
+
+    def varies_within(self, groups: "Column") -> bool:
+        """If not, it only describes the groups."""
+        pairs = groups.labels[0] * len(self.cells) + self.distinct[0]
+        return len(pd.unique(pairs)) > len(groups.labels[1])
+
+
+def joined(columns: list[Column]) -> Column:
+    """One column from several, with cells such as "3 / 40". A setting may be left empty."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = []
+    for codes, texts in (column.labels for column in columns):
+        shown = [repr(text) if "/" in text.split() else text or "-" for text in texts]
+        parts.append(np.array(shown, object)[codes])
+    cells = np.array(list(map(" / ".join, zip(*parts, strict=True))), object)
+    return Column(" / ".join(column.name for column in columns), cells, columns[0].rows)
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(f"{name!r:.60}" for name in names[:most]) + ", ..." * (len(names) > most)
 
 
-def match_column(name: str, columns: Sequence[str], what: str) -> int:
-    """The position of ``name``, ignoring case and stray spaces. Errors start with ``what``."""
-    found = [j for j, column in enumerate(columns) if key(column) == key(name)]
-    if len(found) > 1:
-        found = [j for j in found if columns[j] == name] or found
-    if len(found) != 1:
-        problem = "more than one column is" if found else "no column is"
-        raise ValueError(f"{what}: {problem} called {name!r}; the choices are {listed(columns)}")
-    return found[0]
-
-
 def match_columns(names: Sequence[str], columns: Sequence[str], what: str) -> list[int]:
-    """The same for a list, in which a name such as "loss,none" may have been split in two."""
-    known, found, rest = {key(column) for column in columns}, [], list(names)
-    pieces = {tuple(map(key, column.split(","))): column for column in columns}
+    """The positions of ``names``, ignoring case and stray spaces. Errors start with ``what``.
+
+    A name such as "loss,none" may have been split at its commas.
+    """
+    keys, found, rest = [_pieces(column) for column in columns], [], list(names)
     while rest:
-        sizes = [] if known >= set(map(key, rest)) else range(len(rest), 1, -1)
-        n = next((n for n in sizes if tuple(map(key, rest[:n])) in pieces), 1)
-        name = pieces[tuple(map(key, rest[:n]))] if n > 1 else rest[0]
-        found.append(match_column(name, columns, what))
-        del rest[:n]
+        sizes = [] if all(_pieces(name) in keys for name in rest) else range(len(rest), 1, -1)
+        n = next((n for n in sizes if _pieces(*rest[:n]) in keys), 1)
+        pieces, name, rest = _pieces(*rest[:n]), rest[0], rest[n:]
+        alike = [j for j, other in enumerate(keys) if other == pieces]
+        if len(alike := [j for j in alike if columns[j] == name] or alike) != 1:
+            count = "more than one" if alike else "no"
+            raise ValueError(
+                f"{what}: {count} column is called {name!r}; the choices are {listed(columns)}"
+            )
+        found += alike
     return found
+
+
+def _pieces(*names: str) -> list[str]:
+    return [key(piece) for name in names for piece in str(name).split(",")]
+
+
+def pick(names: Sequence[str], columns: list[Column], what: str) -> list[Column]:
+    return [columns[j] for j in match_columns(names, [column.name for column in columns], what)]
 
 
 def frame_columns(frame: pd.DataFrame) -> list[Column]:
@@ -99,16 +148,13 @@ def _series_cells(series: pd.Series) -> np.ndarray:
     return np.array([cell if isinstance(cell, str | Real) else str(cell) for cell in cells], object)
 
 
-def grid_columns(grid: Grid, arm: str | None) -> list[Column]:
-    top = _header_row(grid, key("arm" if arm is None else arm)) if grid.rows[0] else 0
-    names, cells, rows = (
-        list(map(clean, grid.cells[top])),
-        grid.cells[top + 1 :],
-        grid.rows[top + 1 :],
-    )
+def grid_columns(cells: np.ndarray, rows: np.ndarray, arm: list[str]) -> list[Column]:
+    top = _header_row(cells[:100], rows, key(arm[0] if arm else "arm")) if rows[0] else 0
+    raw, cells, rows = cells[top], cells[top + 1 :], rows[top + 1 :]
+    names = list(map(clean, raw))
     # Files joined end to end repeat their header.
-    last, again = max(j for j, name in enumerate(names) if name), []
-    for i in np.flatnonzero(pd.Series(cells[:, last]).isin([*names, *grid.cells[top]])):
+    last, again = max((j for j, name in enumerate(names) if name), default=0), []
+    for i in np.flatnonzero(pd.Series(cells[:, last]).isin([*names, *raw])):
         row, header = list(map(key, cells[i])), list(map(key, names))
         if row != header and sorted(row) == sorted(header):
             raise ValueError(f"row {rows[i]} is a second header, with the columns in another order")
@@ -116,27 +162,27 @@ def grid_columns(grid: Grid, arm: str | None) -> list[Column]:
     return _columns(names, list(np.delete(cells, again, 0).T), np.delete(rows, again), 0)
 
 
-def _header_row(grid: Grid, arm: str) -> int:
+def _header_row(head: np.ndarray, rows: np.ndarray, arm: str) -> int:
     """The row that names the arms, or else the row of words where the table's width begins."""
-    head = [[key(cell) for cell in row] for row in grid.cells[:100]]
-    filled = [[j for j, cell in enumerate(row) if cell] for row in head]
+    filled = [[j for j, cell in enumerate(row) if str(cell).strip()] for row in head]
     widths = {i: where[-1] for i, where in enumerate(filled) if len(where) > 1}
     if not widths:
         raise ValueError(
             "the file needs a column of arms and a column for each objective, separated by "
-            f"commas, semicolons or tabs, but starts {clean(grid.cells[0, 0])!r:.40} "
-            "(if that is garbled, set --encoding)"
+            f"commas, semicolons or tabs, but starts {clean(head[0, 0])!r:.40} "
+            "(set --delimiter, or if that is garbled, --encoding)"
         )
     usual = Counter(reversed(widths.values())).most_common(1)[0][0]
     first = next(i for i, width in widths.items() if width >= usual)
     worded = [i for i in widths if not any(map(is_number_like, head[i]))]
-    if named := [i for i in sorted([*worded, first]) if arm in head[i]]:
+    if named := [i for i in sorted([*worded, first]) if arm in map(key, head[i])]:
         return named[0]
     if above := [i for i in worded if i <= first]:
         # If that header is a repeat, the rows above it are observations and not a title.
-        return next(i for i in above if head[i][:2] == head[above[-1]][:2])
+        starts = [list(map(key, head[i, :2])) for i in above]
+        return above[starts.index(starts[-1])]
     raise ValueError(
-        f"row {grid.rows[first]} holds numbers: put a row of column names above it, "
+        f"row {rows[first]} holds numbers: put a row of column names above it, "
         "or if it is the header, set arm to one of its names"
     )
 

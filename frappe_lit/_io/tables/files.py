@@ -2,7 +2,6 @@
 
 import csv
 import io
-import itertools
 import os
 import re
 from collections import Counter
@@ -13,15 +12,18 @@ from typing import Any, NamedTuple
 import chardet
 import numpy as np
 
+from .cells import MAX_CELLS, is_number_like
 from .records import JSON_START, record_rows
 from .workbooks import workbook_rows
 
 MAX_BYTES = 200_000_000
-MAX_CELLS = 25_000_000
 
 # What spreadsheets write. A table has few letters to judge by, so rare encodings are left out.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ENCODINGS += ["mac-roman", *(f"cp{n}" for n in range(1250, 1257)), "cp932", "cp949", "gb18030"]
+_DETECT: dict[str, Any] = {"max_bytes": MAX_BYTES, "include_encodings": ENCODINGS}
+
+_QUOTED = re.compile(r'(?<![^,;|\t\r\n]) *"(?:[^"]|"")*+(?:"|\Z)')
 
 
 class Grid(NamedTuple):
@@ -29,13 +31,17 @@ class Grid(NamedTuple):
 
     cells: np.ndarray  # of text; numbers in a workbook or in JSON stay numbers
     rows: np.ndarray  # each row's number in a spreadsheet, from 1; JSON's keys are row 0
-    delimiter: str | None = None
-    encoding: str | None = None
-    notes: Sequence[str] = ()
+    delimiter: str | None
+    notes: list[str]
+    warnings: list[str]
 
 
 def read_grid(
-    path: str | os.PathLike[str], sheet: str | None = None, encoding: str | None = None
+    path: str | os.PathLike[str],
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    skip_incomplete: bool = False,
 ) -> Grid:
     """Read a file, telling its format from its content and not from its name."""
     try:
@@ -48,34 +54,34 @@ def read_grid(
         raise ValueError(f"the file is larger than the limit of {MAX_BYTES / 1e6:g} MB")
     if data.startswith(b"PK\x03\x04"):
         rows, notes = workbook_rows(data, sheet)
-        return Grid(*_pad(rows), notes=notes)
-    if sheet is not None:
-        raise ValueError(f"sheet {sheet!r} was given, but the file is not an xlsx workbook")
+        return Grid(*_pad(rows), None, notes, [])
     try:
-        encoding = (
-            encoding
-            or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
-        )
-        text = data.decode(encoding or "binary data")
+        read_as = encoding or chardet.detect(data, **_DETECT)["encoding"] or "binary data"
+        text = data.decode(read_as)
     except (LookupError, UnicodeError) as error:
         raise ValueError(
             f"the file cannot be read as text ({error}): "
             "name its encoding with --encoding, or save it as UTF-8 CSV or as xlsx"
         ) from error
-    if JSON_START.match(text):
-        return Grid(*_pad(record_rows(text), start=0), encoding=encoding)
-    delimiter = max("\t;|,", key=lambda candidate: _fit(text[:100_000], candidate))
+    # Unicode can be recognised. Which older encoding a file has is a matter of odds.
+    sure = encoding or read_as.lower().startswith(("ascii", "utf"))
+    doubts = [f"the file was read as {read_as}. If names look wrong, set --encoding."] * (not sure)
+    if delimiter is None and JSON_START.match(text):
+        records, notes = record_rows(text, sheet, skip_incomplete)
+        return Grid(*_pad(records, start=0), None, notes, doubts)
+    if sheet is not None:
+        raise ValueError(f"sheet {sheet!r} was given, but the file is not an xlsx workbook or JSON")
+    if delimiter is None:
+        lines = re.split("[\r\n]+", _QUOTED.sub("q", text[:1_000_000]), maxsplit=200)[:200]
+        delimiter = max("\t;|,", key=lambda candidate: _fit(lines, candidate))
+    delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(f"delimiter must be one character, or 'tab', not {delimiter!r}")
     # Parsing is strict, or a stray quote would swallow rows. Spaces after a quote are harmless.
-    lines = io.StringIO(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    return Grid(*_pad(reader), delimiter, encoding)
-
-
-def encoding_warning(encoding: str | None) -> list[str]:
-    """Unicode can be recognised. Which older encoding a file has is a matter of odds."""
-    if encoding is None or encoding.lower().startswith(("ascii", "utf")):
-        return []
-    return [f"the file was read as {encoding}. If names look wrong, set --encoding."]
+    stream = io.StringIO(re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', text), newline="")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    return Grid(*_pad(reader), delimiter, [], doubts)
 
 
 def _pad(records: Iterable[Sequence[Any]], start: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -90,8 +96,7 @@ def _pad(records: Iterable[Sequence[Any]], start: int = 1) -> tuple[np.ndarray, 
                 if len(rows) * (width := max(width, len(record))) > MAX_CELLS:
                     raise ValueError(f"row {number} is past the limit of {MAX_CELLS:,} cells")
     except csv.Error as error:
-        cause = f"a stray or unclosed quotation mark, or a huge cell ({error})"
-        raise ValueError(f"row {number + 1} has {cause}") from error
+        raise ValueError(f"row {number + 1} has a stray or unclosed quotation mark") from error
     if not rows:
         raise ValueError("the file is empty")
     cells = np.full((len(rows), width), "", dtype=object)
@@ -99,14 +104,16 @@ def _pad(records: Iterable[Sequence[Any]], start: int = 1) -> tuple[np.ndarray, 
     return cells, np.array(rows, dtype=np.int64)
 
 
-def _fit(sample: str, delimiter: str) -> int:
-    """Score a delimiter: the right one gives rows of equal width, and cells that are numbers.
+def _fit(lines: list[str], delimiter: str) -> tuple[bool, int]:
+    """Score a delimiter: the right one gives a header, rows of its width, and numbers.
 
     `csv.Sniffer` is misled by a title above the table, and by decimal commas.
     """
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
-    records = [record for record in itertools.islice(reader, 200) if len(record) > 1]
-    cells = [cell.strip() for record in records for cell in record]
+    rows = [line.split(delimiter) for line in lines if delimiter in line] or [[""]]
+    ((width, alike),) = Counter(map(len, rows)).most_common(1)
+    header = re.split("[,;|\t]", ",".join(next(row for row in rows if len(row) == width)))
+    headed = width > 1 and 2 * alike >= len(lines) and not any(map(is_number_like, header))
+    cells = [cell.strip() for row in rows for cell in row[:30]]
     numbers = sum(bool(re.fullmatch(r"[-+]?\d[\d.,]*", cell)) for cell in cells)
-    unsplit = sum(";" in cell or "\t" in cell for cell in cells)
-    return numbers - unsplit + max(Counter(map(len, records)).values(), default=0)
+    unsplit = sum(bool(re.search(r"[;\t]|,[^\d\s]|(?<!\d),\d", cell)) for cell in cells)
+    return headed, numbers - unsplit + alike if width > 1 else -len(lines) * 30

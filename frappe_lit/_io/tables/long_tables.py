@@ -1,40 +1,58 @@
 """A long table names the metric in one column and gives its value in another. Widen it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
+from .cells import ID, key, words
 from .columns import Column, listed
-from .headers import COUNTER, ID, ITEM, METRIC, METRICS, PERHAPS_METRICS, PERHAPS_VALUES, VALUES
+
+_NAMES = words(
+    "metric|measure|measurement|variable|kpi|indicator|quantity|stat|statistic|kennzahl|metrik"
+    "|métrique|métrica"
+)
+_VALUES = words(r"(metric[\W_]?)?(value|val|wert|valeur|valor)")
+_HINT = words("name|key|tag|type|kind|objective|criterion|scorer|evaluator|attribute")
+_SCORES = words("value|score|result|amount|reading|measurement|number")
+_METRIC = words(
+    "acc|accuracy|latency|cost|price|loss|quality|throughput|precision|recall|f1|auc|bleu|rouge"
+    "|rmse|mae|error|duration|runtime|memory|tokens|revenue|conversion|speed|score|rate|ms"
+)
 
 
-def signs_of_length(names: Column, values: Column, arms: Column) -> int:
-    """Up to two points for each header, and two if most cells of ``names`` are known metrics."""
-    distinct = set(names.sample)
-    if names.is_numeric or not 2 <= len(distinct) <= 20 or not names.varies_within(arms):
-        return 0
-    known = [bool(METRIC.search(name)) and name[0].isalpha() for name in distinct]
-    points = 2 * (2 * sum(known) > len(distinct))
-    points += 2 if METRICS.fullmatch(names.name) else bool(PERHAPS_METRICS.search(names.name))
-    points += 2 if VALUES.fullmatch(values.name) else bool(PERHAPS_VALUES.search(values.name))
-    return points
+def _as_names(column: Column, missing: set[str]) -> int:
+    """Points for the header, and for cells that are the user's objectives or well-known metrics."""
+    names = set(column.sample)
+    known = sum(bool(_METRIC.search(name)) and name[0].isalpha() for name in names)
+    points = 4 * bool(missing & set(map(key, names))) + 2 * (2 * known > len(names))
+    return points + (2 if _NAMES.search(column.name) else bool(_HINT.search(column.name)))
 
 
-def is_measured(column: Column) -> bool:
-    """Is it numeric, and not a counter?"""
-    counts = any(pattern.fullmatch(column.name) for pattern in (ID, ITEM, COUNTER))
-    return column.is_numeric and not (counts or column.is_index)
+def _as_values(column: Column) -> int:
+    return 2 if _VALUES.fullmatch(column.name) else bool(_SCORES.search(column.name))
 
 
-def widen(keys: list[Column], others: list[Column]) -> tuple[list[Column], list[Column], list[str]]:
+def widen(
+    keys: list[Column], others: list[Column], wanted: list[str] | None, include: Sequence[str]
+) -> tuple[list[Column], list[Column], list[str]]:
     """The columns, with one for each metric if the table is plainly long; and a note if so.
 
     ``keys`` holds the arms, and perhaps the items. The n-th values of a key form an observation.
+    A table that has the ``wanted`` objectives as it stands is left alone.
     """
-    measured = [column for column in others if is_measured(column)]
-    signs = {(n, v): signs_of_length(n, v, keys[0]) for n in others for v in measured}
-    if max(signs.values(), default=0) < (3 if len(measured) == 1 else 4):
+    named = set(map(key, wanted or include))
+    missing = named - {key(part) for c in others for part in (c.name, *c.name.split(","))}
+    if wanted is not None and not missing:
         return keys, others, []
-    names, values = max(signs, key=signs.__getitem__)
+    measured = [c for c in others if c.is_numeric and not (c.is_index or ID.fullmatch(c.name))]
+    texts = [c for c in others if not c.is_numeric and 2 <= len(set(c.sample)) <= 20]
+    signs = {c: _as_names(c, missing) for c in texts if c.varies_within(keys[0])}
+    if not measured or not signs:
+        return keys, others, []
+    names, values = max(signs, key=signs.__getitem__), max(measured, key=_as_values)
+    if signs[names] + _as_values(values) < 3 + (len(measured) > 1) or key(values.name) in named:
+        return keys, others, []
     metric, metrics = names.labels
     if "" in metrics:
         raise names.error(int(np.argmax(metric == metrics.index(""))), "the metric is not named")

@@ -5,57 +5,86 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
+from .cells import MAX_CELLS
+
+MAX_NAMES = 10_000_000  # characters in all the joined keys
 
 JSON_START = re.compile(r"((//|```|#).*\n)?([\s\[]*\{\s*[\"'}]|\s*\[\s*[\[\]])")
 _SPACE = re.compile(r"\s*")
 
 
-def record_rows(text: str) -> Iterator[list[Any]]:
-    """The keys, and then a row for each record."""
+def record_rows(text: str, sheet: str | None, skip: bool) -> tuple[list[list[Any]], list[str]]:
+    """The keys, and then a row for each record; and notes."""
+    notes: list[str] = []
+    places: dict[str, int] = {}
+    rows, letters = [], 0
     try:
-        found = list(_documents(text))
-        records = [dict(_leaves(r)) for r in (_records(found[0]) if len(found) == 1 else found)]
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise ValueError(f"the file is not valid JSON or JSON Lines: {error}") from error
-    keys = list({key: None for record in records for key in record})
-    yield keys
-    yield from ([record.get(key, "") for key in keys] for record in records)
+        found = list(_documents(text, skip, notes))
+        records = _records(found[0], sheet, notes) if len(found) == 1 else found
+        for record in records:
+            row = [""] * len(places)
+            for name, value in _leaves(record):
+                if name not in places:
+                    places[name], letters = len(row), letters + len(name)
+                    row.append("")
+                    if len(row) * len(records) > MAX_CELLS or letters > MAX_NAMES:
+                        limit = f"{MAX_CELLS:,} cells, or {MAX_NAMES:,} letters in their names"
+                        raise ValueError(f"the JSON is past the limit of {limit}")
+                row[places[name]] = value
+            rows.append(row)
+    except (json.JSONDecodeError, RecursionError, TypeError) as error:
+        hint = ". If its last line was cut short, --skip-incomplete passes over it" * (not skip)
+        raise ValueError(f"the file is not valid JSON or JSON Lines: {error}{hint}") from error
+    return [list(places), *rows], notes
 
 
-def _documents(text: str) -> Iterator[Any]:
+def _documents(text: str, skip: bool, notes: list[str]) -> Iterator[Any]:
     decoder, end = json.JSONDecoder(), 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        document, end = decoder.raw_decode(text, start)
+        try:
+            document, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError:
+            if not (skip and end) or "\n" in text[start:].rstrip():
+                raise
+            notes.append("the last line of the file is cut short, and was skipped.")
+            return
         yield document
 
 
-def _records(document: Any) -> list[Any]:
+def _records(document: Any, sheet: str | None, notes: list[str]) -> list[Any]:
     """A list of records, an object around one, pandas' other layouts, or a single record."""
     if isinstance(document, list):
         return document
-    lists = dict(_lists(document))
-    if len(lists) > 1:
-        raise ValueError(f"the JSON holds several lists of records, {list(lists)}: keep only one")
-    if lists:
-        return lists.popitem()[1]
+    lists = sorted(_lists(document), key=lambda found: -len(found[1]) * len(found[1][0]))[:20]
+    if named := {".".join(path): records for path, records in lists}:
+        largest, *others = named
+        alike = any(named[name][0].keys() == named[largest][0].keys() for name in others)
+        if sheet not in named and (alike or sheet is not None):
+            raise ValueError(f"which list of records? Set sheet to one of {list(named)!r:.300}")
+        if others and sheet is None:
+            notes.append(f"the JSON's largest list, {largest!r}, was read. --sheet names another.")
+        return named[sheet or largest]
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
-        document = pd.DataFrame(document["data"], None, document["columns"], object).to_dict("list")
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     if all(key.isdigit() for key in document):
         return list(document.values())
     kinds = {type(value) for value in document.values()}
     numbered = kinds == {dict} and all(key.isdigit() for v in document.values() for key in v)
     if kinds == {list} or numbered:
-        return pd.DataFrame(document, dtype=object).to_dict("records")
+        rows: dict[Any, dict[str, Any]] = {}
+        for name, column in document.items():
+            for i, value in column.items() if numbered else enumerate(column):
+                rows.setdefault(i, {})[name] = value
+        return list(rows.values())
     return [document]
 
 
-def _lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+def _lists(document: dict[str, Any], *path: str) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
     for key, value in document.items():
         if isinstance(value, dict):
-            yield from _lists(value, f"{prefix}{key}.")
+            yield from _lists(value, *path, key)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
-            yield prefix + key, value
+            yield (*path, key), value
 
 
 def _leaves(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -64,7 +93,6 @@ def _leaves(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
-        elif value is not None and value == value:
-            yield f"{prefix}{key}", json.dumps(value) if isinstance(value, list) else value
         else:
-            yield f"{prefix}{key}", ""
+            cell = json.dumps(value) if isinstance(value, list) else value
+            yield f"{prefix}{key}", "" if cell is None or cell != cell else cell

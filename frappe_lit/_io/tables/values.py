@@ -10,6 +10,7 @@ from .cells import MISSING, STATES, VERDICTS, clean, key, quantity, seconds
 from .columns import Column
 
 _AMBIGUOUS = re.compile(r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*")  # 1,234 or 1.234
+_LETTERS = {"c": 1, "p": 0.5, "i": 0, "n": 0}  # correct, partial, incorrect, no answer
 
 
 def decimal_mark(columns: list[Column], point_is_usual: bool) -> str:
@@ -49,12 +50,14 @@ def as_numbers(column: Column, mark: str, skip: bool) -> tuple[np.ndarray, str]:
     for words in VERDICTS, STATES:
         if all(key(cell) in words for cell in distinct[np.isfinite(values)]):
             values = np.array([words.get(key(cell), np.nan) for cell in distinct])
+    if {"c", "i"} <= {key(cell) for cell in distinct} - {""} <= _LETTERS.keys():
+        values = np.array([_LETTERS.get(key(cell), np.nan) for cell in distinct], float)
     good = np.isfinite(values)
     bad = [k for k in np.flatnonzero(~good) if not (skip and _is_absent(clean(distinct[k])))]
     if bad:
         where = np.flatnonzero(np.isin(codes, bad))
         text = clean(distinct[bad[0]]) if pd.notna(distinct[bad[0]]) else ""
-        raise column.error(where[0], _why_not(text, mark, len(where)))
+        raise column.error(where[0], _why_not(text, mark, len(where), good.any()))
     values[~good] = np.nan
     kinds = list(dict.fromkeys(units[good].tolist())) or [""]
     if len(kinds) > 1:  # durations alone can be brought to one unit
@@ -74,13 +77,16 @@ def _is_absent(text: str) -> bool:
     )
 
 
-def _why_not(text: str, mark: str, count: int) -> str:
-    remedy = "Mend it, or name the objectives to leave the column out"
-    if _is_absent(text):
+def _why_not(text: str, mark: str, count: int, some_good: bool) -> str:
+    remedy = "Write the column as numbers, or name the objectives to leave it out"
+    if _is_absent(text) and some_good:
         remedy = "Mend it, or leave such rows out with --skip-incomplete (skip_incomplete=True)"
     if text.startswith("="):
         cause = f"the formula {text!r:.60} was never computed, so it has no saved result"
         remedy = "Open the file in a spreadsheet, recalculate it and save it"
+    elif text.startswith("["):
+        cause = f"the cells hold lists, such as {text!r:.40}"
+        remedy = "Give each value a row of its own, as pandas' DataFrame.explode does"
     elif np.isfinite(quantity(text, "," if mark == "." else ".")[0]):
         cause = f"{text!r} is not a number when the decimal mark is {mark!r}"
     else:

@@ -6,22 +6,29 @@ import warnings
 import zipfile
 from typing import Any
 
+from .cells import MAX_CELLS
+
 MAX_WORKBOOK_BYTES = 50_000_000  # once unzipped: about 250,000 rows of four columns
 
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row(?=[^>]* hidden="[1t])[^>]* r="(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b(?:[^>]*? r="([A-Z]+)(\d+)")?[^>]*(?<!/)>(?!</)')
 
 
 def workbook_rows(data: bytes, wanted: str | None) -> tuple[list[list[Any]], list[str]]:
     """The rows of the wanted sheet, or of the only visible one with a table; and notes."""
     try:
-        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        is_book = any(re.search(r"workbook\d*\.xml", member.filename) for member in members)
+        if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES and is_book:
+            raise OverflowError(f"{MAX_WORKBOOK_BYTES / 1e6:g} MB unzipped")
         with warnings.catch_warnings(action="ignore"):  # about styles and other parts we skip
-            sheets = _sheets(data, wanted) if size <= MAX_WORKBOOK_BYTES else None
+            sheets = _sheets(data, wanted) if is_book else {}
+    except OverflowError as limit:
+        raise ValueError(f"the workbook is past the limit of {limit}: save it as CSV") from None
     except Exception as error:  # openpyxl has no one exception for a damaged workbook
         raise ValueError("the file is not a readable xlsx workbook: save it as CSV") from error
-    if sheets is None:
-        limit = f"{MAX_WORKBOOK_BYTES / 1e6:g} MB unzipped"
-        raise ValueError(f"the workbook is larger than the limit of {limit}: save it as CSV")
+    if not is_book:
+        raise ValueError("the file is a zip archive, not an xlsx workbook: export its table as CSV")
     # A table has two cells side by side; a sheet of notes does not.
     used = [s for s in sheets.values() if any(len(row) - row.count("") > 1 for row in s[0])]
     if len(used) != 1:
@@ -39,21 +46,35 @@ def _sheets(data: bytes, wanted: str | None) -> dict[str, tuple[list[list[Any]],
         sheets[sheet.title] = [], []
         named = sheet.title.lower().split() == str(wanted).lower().split()
         if sheet.sheet_state == "visible" if wanted is None else named:
+            extent = _extent(xml := sheet._get_source().read())
             sheet.reset_dimensions()  # some programs write the wrong size
-            rows = [[_value(cell) for cell in row] for row in sheet.rows]
+            rows = [[_value(cell) for cell in row] for row in sheet.iter_rows(**extent)]
             if any(str(cell).startswith("=") for row in rows for cell in row):
-                saved = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-                _fill_results(rows, saved[sheet.title], zipfile.ZipFile(io.BytesIO(data)))
-            sheets[sheet.title] = rows, _hidden(rows, sheet._get_source().read())
+                saved = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet.title]
+                saved.reset_dimensions()
+                _fill_results(rows, saved.iter_rows(**extent), zipfile.ZipFile(io.BytesIO(data)))
+            sheets[sheet.title] = rows, _hidden(rows, xml)
     return sheets
+
+
+def _extent(xml: bytes) -> dict[str, int]:
+    """The last row and column with a value. An empty cell far away would be slow to reach."""
+    from openpyxl.utils import column_index_from_string
+
+    filled = _FILLED_CELL.findall(xml) or [(b"A", b"1")]
+    if (b"", b"") in filled:  # a cell need not give its address
+        return {}
+    width = max(column_index_from_string(name.decode()) for name in {name for name, _ in filled})
+    if width * (height := max(int(row) for _, row in filled)) > MAX_CELLS:
+        raise OverflowError(f"{MAX_CELLS:,} cells")
+    return {"max_row": height, "max_col": width}
 
 
 def _fill_results(rows: list[list[Any]], saved: Any, archive: zipfile.ZipFile) -> None:
     """Put each formula's result in its place. One that was never computed stays text."""
-    saved.reset_dimensions()
     results = [
         (row, j, _value(cell))
-        for row, cells in zip(rows, saved.rows, strict=True)
+        for row, cells in zip(rows, saved, strict=True)
         for j, cell in enumerate(cells)
         if str(row[j]).startswith("=") and (cell.value is not None or cell.data_type != "n")
     ]
