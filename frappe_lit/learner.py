@@ -107,6 +107,9 @@ class Learner:
         *,
         arms: Sequence[str] | None = None,
         epsilon: Any = 0.0,
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
         **columns: Any,
     ) -> "Learner":
         """A learner that has been told a table: a data frame, or a CSV, xlsx or JSON file.
@@ -131,8 +134,9 @@ class Learner:
 
         if "item" in columns:
             raise ValueError("item is for arms that share items: use Race.from_observations")
-        table = read_rows(source, **columns)
-        return cls._from_table(table, arms, family=family, cone=cone, delta=delta, epsilon=epsilon)
+        settings = dict(family=family, cone=cone, delta=delta, epsilon=epsilon)
+        settings |= dict(goal=goal, require=require, control=control)
+        return cls._from_table(read_rows(source, **columns), arms, **settings)
 
     @classmethod
     def _from_table(cls, table: Any, arms: Any, **settings: Any) -> "Learner":
@@ -147,7 +151,8 @@ class Learner:
                 learner._take(design, indices, values, table.rows)
         # When all arms are owed alike, take up the rota where the table leaves it. Otherwise a
         # learner that is rebuilt before each small batch would ask only for the first arms.
-        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), learner.status().samples)
+        samples = int(learner._evidence.model.tally.counts.sum())
+        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), samples)
         return learner
 
     @property

@@ -104,6 +104,9 @@ class Race:
         epsilon: Any = 0.0,
         seed: int | None = 0,
         question: str = "benchmark",
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
         **columns: Any,
     ) -> "Race":
         """A race that has been told a table, with the item of each row in the column `item`.
@@ -117,6 +120,7 @@ class Race:
 
         table = read_rows(source, item=item, **columns)
         settings = dict(family=family, cone=cone, delta=delta, epsilon=epsilon, seed=seed)
+        settings |= dict(goal=goal, require=require, control=control)
         ordered = question == "benchmark" or items is not None
         race, notes = cls._from_table(table, arms, items, ordered, question=question, **settings)
         for note in notes:

@@ -24,7 +24,7 @@ _READER = "item", "count", "decimal", "sheet", "encoding", "delimiter", "skip_in
 _NOTHING_YET: dict[str, Any] = {
     **{"done": False, "samples": 0, "blocking": None, "forecast": None},
     **{key: [] for key in ("pareto_set", "optimal", "undecided", "shortlist", "next")},
-    **{key: {} for key in ("dominated", "covered", "arms")},
+    **{key: {} for key in ("dominated", "covered", "infeasible", "optimal_to_within", "arms")},
     "notes": ["Not done: the table has a header, and no observations yet."],
 }
 
@@ -45,6 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--exact", metavar="NAMES", help="objectives with no noise, such as a price", **many)
     worth = 'such as "0.01 conversion is worth 20 to 100 latency"; may be repeated'
     add("--trade-off", metavar="TEXT", action="append", default=[], help=worth)
+    limit = 'a limit, such as "latency <= 300" or "churn <= control + 0.01", which epsilon loosens'
+    add("--require", metavar="TEXT", action="append", default=[], help=f"{limit}; may be repeated")
+    add("--control", metavar="ARM", help='the arm that a limit calls "control"')
+    add("--shortlist", help="stop when a few arms cover the rest to within --epsilon", **flag)
     add("--item", metavar="NAME", help="the column of test items, which the arms share")
     add("--benchmark", help="these items are the whole question, not a sample", **flag)
     add("--items", metavar="FILE", help="all the items, run or not, one to a line")
@@ -91,6 +95,7 @@ def run(args: argparse.Namespace) -> None:
         return
 
     settings: dict[str, Any] = {"family": families, "cone": cone, "delta": delta}
+    settings |= {"goal": setup["goal"], "require": args.require, "control": args.control}
     settings["epsilon"] = [about["epsilon"] for about in setup["objectives"].values()]
     if args.item is None:
         learner: Any = Learner._from_table(table, None, **settings)
@@ -155,6 +160,8 @@ def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, A
     }
     setup = {"delta": args.delta, "arm_column": table.arm_column, "item_column": table.item_column}
     setup |= {"objectives": objectives, "trade_offs": args.trade_off, "ignored": table.ignored}
+    setup |= {"goal": "shortlist" if args.shortlist else "pareto"}
+    setup |= {"require": args.require, "control": args.control}
     if args.item is not None:
         setup |= {"question": "benchmark" if args.benchmark else "population", "seed": args.seed}
     return families, setup | {"guessed": guessed}
