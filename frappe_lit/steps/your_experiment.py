@@ -94,9 +94,10 @@ def stand_ins(cover: NDArray[np.bool_]) -> list[int]:
 
 def least_leads(low: Floats, high: Floats, W: Floats) -> Floats:
     """[i, k, f]: the least that i can lead k by on row f, for all means in the intervals."""
-    worst = np.select([W > 0, W < 0], [low[:, None], high[:, None]])  # [arm, row, objective]
-    best = np.select([W > 0, W < 0], [high[:, None], low[:, None]])
-    return (W * worst).sum(axis=2)[:, None] - (W * best).sum(axis=2)
+    ends = np.array([low, high])[:, :, None]  # [end, arm, row, objective]
+    terms = W * np.where(W != 0, ends, 0)  # an objective that a row ignores may be unbounded
+    worst, best = terms.min(axis=0).sum(axis=2), terms.max(axis=0).sum(axis=2)
+    return worst[:, None] - best
 
 
 class Limit(NamedTuple):
