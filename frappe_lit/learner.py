@@ -51,7 +51,8 @@ class Learner:
     empty. An arm that is certified to break one gets no more pulls, unless it is a control that
     is still needed. An arm may pass if it breaks a limit by at most that objective's epsilon,
     which is how a mean on the limit ends. Under limits or that goal, any family is judged by
-    intervals alone, and the arms that are still needed are pulled in turn.
+    intervals alone, and the arms that are still needed are pulled in turn. To limit an objective
+    without optimising it, give it no weight in the cone, as ``Cone([[1, 0]])`` does the second.
 
     `stopping` is "pairwise", "verify" or "glr", which are proven, or "stylised", which is not.
     Chapter 9 says which to choose. Under "verify", tell results in an order that does not depend

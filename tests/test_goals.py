@@ -73,7 +73,17 @@ def test_an_arm_that_breaks_a_limit_is_named_and_never_pulled_again(limit):
     assert f"Limit: {limit}. Broken by: slow." in str(status)
     assert as_json(status)["infeasible"] == {"slow": limit}
     legend = [text.get_text() for text in status.plot().legends[0].get_texts()]
-    assert "infeasible" in legend
+    assert "infeasible" in legend and "limit" in legend
+
+
+def test_a_limit_is_settled_just_when_the_interval_in_the_table_settles_it():
+    for score in 0.3, 0.7:
+        learner = fl.Learner(1, UNIT, objectives=["x"], epsilon=0.05, require="x >= 0.5")
+        while not learner.status().done:
+            learner.tell(0, score)
+            status = learner.status()
+            low, high = status.table().loc[0, ["low x", "high x"]]
+            assert (bool(status.optimal), bool(status.infeasible)) == (low >= 0.45, high < 0.5)
 
 
 def test_a_broken_limit_stays_broken_when_the_control_moves_and_in_a_copy():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import frappe_lit as fl
-from frappe_lit.steps.race import Rules, bound_level, paired_leads, paired_room
+from frappe_lit.steps.race import Rules, bound_level, paired_leads, paired_room, wealth
 from frappe_lit.steps.stopping import plain_drop_level
 from frappe_lit.steps.your_experiment import Limit
 
@@ -114,3 +114,11 @@ def test_a_mean_on_the_line_is_put_on_either_side_within_the_level_but_not_far_w
         rooms = [paired_room(X[..., :n], 0, n, limit, 0, math.log(2), rules) for n in (8, 25, 100)]
         wrong += (np.array(rooms) * [1, -1] > 0).any(axis=0)
     assert (wrong >= 3).all() and (wrong <= 50).all()
+
+
+def test_a_margin_over_the_control_adds_to_what_a_bet_can_lose():
+    X, limit = np.array([np.ones((1, 20)), np.zeros((1, 20))]), Limit(0, 1, 0.5, 1)
+    rules = Rules(2, math.inf, np.eye(1), np.ones(1), np.zeros(1), 1.0)
+    level = math.log(wealth(np.full(20, 0.5), 0, 1.5))
+    assert paired_room(X, 0, 20, limit, 0, level - 0.01, rules)[0] > 0
+    assert paired_room(X, 0, 20, limit, 0, level + 0.01, rules)[0] == -math.inf

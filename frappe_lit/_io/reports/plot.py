@@ -36,6 +36,7 @@ class Scale(NamedTuple):
     values: Floats  # (3, K) each arm's mean, and the ends of its interval
     log: bool = False
     sign: int = 0  # 1 if higher is better, -1 if lower is, 0 if the cone does not say
+    guardrails: tuple[float, ...] = ()  # one that names the control is drawn from its mean
 
 
 def as_figure(status: Any, log: Any = ()) -> Figure:
@@ -94,12 +95,14 @@ def _scales(status: Any, table: Any, log: Any) -> list[Scale]:
         if (table[f"mean {name}"] <= 0).any():
             raise ValueError(f"objective {name!r} has a mean of 0 or less, so it has no log axis")
     scales = []
-    for name, weights in zip(status.objectives, status.cone.W.T, strict=True):
+    for j, (name, weights) in enumerate(zip(status.objectives, status.cone.W.T, strict=True)):
         sign = int(weights.max() > 0) - int(weights.min() < 0)
         label = textwrap.fill(printable(name), 26) if isinstance(name, str) else f"objective {name}"
         label += {1: "\n(higher is better)", -1: "\n(lower is better)", 0: ""}[sign]
         values = table[[f"mean {name}", f"low {name}", f"high {name}"]].to_numpy(float).T
-        scales.append(Scale(label, values, name in logged, sign))
+        limits = [limit for limit in status._design.limits if limit.objective == j]
+        lines = [c.bound + (0 if c.control is None else values[0, c.control]) for c in limits]
+        scales.append(Scale(label, values, name in logged, sign, tuple(lines)))
     return scales
 
 
@@ -113,6 +116,9 @@ def _draw(ax: Axes, x: Scale, y: Scale, verdicts: Any, best: Any) -> None:
         axis.set_minor_formatter(LogFormatter())  # 200, where the default's 2 x 10^2 would overlap
     (xs, *across), (ys, *upright) = x.values.clip(*ax.get_xlim()), y.values.clip(*ax.get_ylim())
     seen = ~np.isnan(xs)
+    for draw, scale in (ax.axvline, x), (ax.axhline, y):
+        for line in scale.guardrails:
+            draw(line, color=RED, linestyle="-.", linewidth=0.9, label="limit")
     for verdict, (colour, marker) in reversed(STYLES.items()):
         chosen = seen & (verdicts == verdict)
         for bars, at, ends, scale in (ax.hlines, ys, across, x), (ax.vlines, xs, upright, y):
@@ -152,8 +158,9 @@ def _explain(figure: Figure, verdicts: Any, answer: str, caption: str) -> None:
         if verdict in verdicts
     ]
     keys.append(Line2D([], [], color=BLACK, ls="", marker="o", ms=11, mfc="none", label=answer))
-    keys += [line for line in figure.axes[0].lines if line.get_label() == "front"]
-    figure.legend(handles=keys, loc="outside upper center", ncols=5, columnspacing=1, frameon=False)
+    drawn = {line.get_label(): line for ax in figure.axes for line in ax.lines}
+    keys += [drawn[label] for label in ("front", "limit") if label in drawn]
+    figure.legend(handles=keys, loc="outside upper center", ncols=4, columnspacing=1, frameon=False)
     figure.supxlabel(caption, size=9, color=DARK_GREY)
 
 

@@ -88,10 +88,8 @@ def _prospects(status: Any) -> list[str]:
     """What holds up stopping, and for how long."""
     lines, block = [], status.blocking
     if block and block.loser is None:
-        lines.append(
-            f"Blocked by: whether {block.winner} meets {block.objective}. "
-            "A mean that lies on a limit needs an epsilon."
-        )
+        advice = "" if all(status.epsilon) else " A mean that lies on a limit needs an epsilon."
+        lines.append(f"Blocked by: whether {block.winner} meets {block.objective}.{advice}")
     elif block:
         on = block.objective if isinstance(block.objective, str) else f"objective {block.objective}"
         part = block.progress
