@@ -1,18 +1,20 @@
 """Run a whole experiment on a Python function."""
 
 import math
-import numbers
 import os
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from ._io.checks import as_count, as_floats
-from ._io.result_log import ResultLog, as_cell
-from .cones import Cone, as_cone
+from ._io.checks import MAX_ARMS, Index, as_count, names_or_count
+from ._io.result_log import ResultLog
+from ._io.rewards import is_labelled, read_rewards
+from .cones import Cone
+from .families.interval import as_family
 from .learner import Learner
 from .status import Status
 
@@ -34,6 +36,7 @@ def identify(
     goal: str = "pareto",
     require: str | Sequence[str] = (),
     control: Any = None,
+    final: bool = False,
 ) -> Status:
     """Call `evaluate` until the Pareto set is certified or the budget is spent. (Chapter 11)
 
@@ -44,97 +47,98 @@ def identify(
     Each result is added at once to the CSV file `log`. Call again to resume from it, after an
     error, a kill or a spent budget; only the evaluation under way is lost. `budget` counts the
     logged results too. Check `done`, and give a budget or an `epsilon` if arms may tie. One log
-    serves one process at a time. The other arguments are as for `Learner`.
+    serves one process at a time. The other arguments are as for `Learner`; `final` is refused.
 
-    >>> from frappe_lit import Gaussian
+    The log's columns may be in any order. If the cone, the families or epsilon go by position,
+    give `objectives` too: otherwise even a finished log costs one evaluation, to learn the order.
+
+    >>> from frappe_lit import Gaussian, identify
     >>> sizes = {"small": 1, "large": 2}
     >>> identify(lambda n: {"speed": -n, "skill": n}, sizes, Gaussian(0.01), progress=False).optimal
     ['small', 'large']
     """
+    if final:
+        raise ValueError(
+            "identify looks after every result, so it cannot take one look. Fix the number of "
+            "runs, tell them all to a Learner, and call its status(final=True)"
+        )
     if not callable(evaluate):
         raise ValueError(f"evaluate must be a function of one arm, not {evaluate!r}")
-    names, inputs = _read_arms(arms)
+    if isinstance(arms, Sequence) and any(isinstance(arm, Mapping) for arm in arms):
+        raise ValueError("a configuration cannot name an arm: give a mapping from names to them")
+    names = names_or_count(arms, "arms", MAX_ARMS)
+    Index(names, "arm").check_distinct_as_text()
+    inputs = dict(zip(names, arms.values() if isinstance(arms, Mapping) else names, strict=True))
     limit = math.inf if budget is None else as_count(budget, "budget", 0)
-    file = None if log is None else ResultLog(log)
+    file = None if log is None else ResultLog(log, names)
+    stated = getattr(cone, "names", None) if objectives is None else objectives
+    columns, count = (file.columns, len(file.rows)) if file else ([], 0)
 
-    def start(known: Any) -> Learner:
-        ordered = as_cone(cone, tuple(known)) if isinstance(known, list | tuple) else cone
+    def start(known: Any, resume: bool = True) -> Learner:
         # Limits name objectives, so they may have to wait for the first result to name those.
         aim = {"goal": goal, "require": require, "control": control}
         aim = {} if known is None and require else aim
-        return Learner(names, family, ordered, delta, objectives=known, epsilon=epsilon, **aim)
+        learner = Learner(names, family, cone, delta, objectives=known, epsilon=epsilon, **aim)
+        if file and resume:
+            _resume(learner, *file.results(learner.objectives), control is not None)
+        return learner
 
-    if objectives is None:
-        objectives = getattr(cone, "names", None) or _from_header(file.columns if file else [])
-    learner = start(objectives)
-    if file:
-        cells, rewards = file.read(list(inputs), learner.objectives)
-        told = [names[list(inputs).index(cell)] for cell in cells]
-        if control is None:
-            learner.tell(told, rewards)
-        else:  # look as often as before, to find each arm that broke a limit at some look
-            for arm, row in zip(told, rewards, strict=True):
-                learner.tell(arm, row)
-                learner.status()
-    status = learner.status()
-    first = status.samples
-    with tqdm(total=budget, initial=first, unit=" evaluations", disable=not progress) as bar:
-        while not status.done and status.samples < limit:
+    # A spreadsheet may have moved the log's columns, so only a result can say which comes first.
+    positional = cone is not None or as_family(family).objectives or np.ndim(epsilon)
+    logged = _from_header(columns)
+    unsure = bool(stated is None and positional and isinstance(logged, list))
+    learner = start(logged if stated is None else stated, resume=not unsure or count >= limit)
+    status, first = learner.status(), count
+    quiet = not progress or sys.stderr is None
+    with tqdm(total=budget, initial=first, unit=" evaluations", disable=quiet) as bar:
+        while not status.done and count < limit:
             arm = learner.ask()
-            result = evaluate(inputs[as_cell(arm)])
-            if objectives is None and status.samples == 0 and _is_labelled(result):
-                learner = start(list(result.keys()))
-            elif objectives is None and status.samples == 0 and require:
-                learner = start(np.size(result))
-            reward = _as_reward(result, learner.objectives, str(arm))
+            result = evaluate(inputs[arm])
+            if stated is None and count == first:
+                known = _objectives_of(result, columns)
+                if unsure or known != learner.objectives:
+                    learner = start(known)
+                unsure = unsure and list(known) == columns and not hasattr(result, "keys")
+            what = f"the result for arm {arm!r}, {result!r},"
+            reward = read_rewards(learner._design, result, None, what)[1][0].tolist()
             learner.tell(arm, reward)
             if file:
-                file.add(as_cell(arm), reward, learner.objectives)
-            status = learner.status()
+                file.add(arm, reward, learner.objectives)
+            if stated is None and isinstance(result, Mapping) and len(result) > len(reward):
+                unused = [key for key in result if key not in learner.objectives]
+                warnings.warn(f"{unused} is not used: the first result lacked it", stacklevel=2)
+            status, count = learner.status(), count + 1
             if bar.update():
                 bar.set_postfix_str(f"{len(status.undecided)} undecided", refresh=False)
-            if status.samples == first + PATIENCE * len(names) and not status.done:
+            if count == first + PATIENCE * len(names) and not status.done:
                 for note in status.notes:
                     warnings.warn(note, stacklevel=2)
         bar.set_postfix_str("done" if status.done else "budget spent", refresh=False)
+    if unsure:
+        warnings.warn(
+            f"the order of the objectives, {columns}, is only the log's. If its columns were "
+            "moved, the verdicts are wrong: give objectives to be sure",
+            stacklevel=2,
+        )
     return status
 
 
-def _read_arms(arms: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """The arms' names, and for each name as the log spells it, what `evaluate` gets."""
-    if isinstance(arms, numbers.Real):
-        arms = range(as_count(arms, "arms"))
-    if isinstance(arms, str | set | frozenset) or not isinstance(arms, Iterable):
-        raise ValueError(f"arms must be a count, a list of names or a mapping, not {arms!r}")
-    names = tuple(name.item() if isinstance(name, np.generic) else name for name in arms)
-    for name in names:
-        parts = name if isinstance(name, tuple) else [name]
-        if not all(isinstance(part, str | numbers.Real) for part in parts):
-            raise ValueError(f"{name!r} cannot name an arm: give a mapping from names to such arms")
-    given = arms.values() if isinstance(arms, Mapping) else names
-    inputs = dict(zip(map(as_cell, names), given, strict=True))
-    if min(len(inputs), len(set(names))) < len(names):
-        raise ValueError(f"the arms' names must differ, as text too, but they are {list(names)}")
-    return names, inputs
+def _resume(learner: Learner, arms: list[Any], rewards: list[Any], one_by_one: bool) -> None:
+    """With a control, look as often as before, to find each arm that broke a limit at some look."""
+    for arm, reward in zip(arms, rewards, strict=True) if one_by_one else [(arms, rewards)]:
+        learner.tell(arm, reward)
+        learner.status()
 
 
 def _from_header(columns: list[str]) -> Any:
     """The objectives that a log's header names, or counts. None if it has no header."""
-    if columns == list(map(str, range(len(columns)))):
-        return len(columns) or None
-    return [name[1:] if as_cell(name[1:]) == name else name for name in columns]
+    return len(columns) or None if columns == list(map(str, range(len(columns)))) else columns
 
 
-def _is_labelled(result: Any) -> bool:
-    return isinstance(result, Mapping) or (
-        hasattr(result, "keys") and any(isinstance(key, str) for key in list(result.keys()))
-    )
-
-
-def _as_reward(result: Any, objectives: tuple[Any, ...], arm: str) -> list[float]:
-    what = f"the result for arm {arm!r}"
-    if _is_labelled(result):
-        if missing := [name for name in objectives if name not in result]:
-            raise ValueError(f"{what} lacks the objectives {missing}: it is {result!r}")
-        result = [result[name] for name in objectives]
-    return as_floats(result, f"{what}, {result!r},", [0, 1]).ravel().tolist()
+def _objectives_of(result: Any, columns: list[str]) -> tuple[Any, ...]:
+    """The names that a result gives, or for a vector the log's. Numbers from 0 are positions."""
+    keys = list(result.keys()) if hasattr(result, "keys") else []
+    names = keys if is_labelled(result, keys) else columns
+    if set(map(str, names)) != set(map(str, range(len(names)))):
+        return tuple(names)
+    return tuple(range(len(names) or max(np.array(result, object).size, 1)))

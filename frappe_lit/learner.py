@@ -205,9 +205,18 @@ class Learner:
             else:
                 self._pending[index] -= 1
 
-    def status(self) -> Status:
-        """What is settled, what is not, and whether to stop."""
+    def status(self, *, final: bool = False) -> Status:
+        """What is settled, what is not, and whether to stop.
+
+        `final` takes one look, for a sample size that was fixed in advance: see `Status`.
+        """
         with self._lock:
+            if final:
+                from ._verdicts.one_look import one_look
+
+                own = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
+                data = own.counts, own.means, own.variances
+                return Status(self._design, one_look(self._design, self._pending.copy(), data))
             if self._design.has_goal:
                 found, (done, verdicts, covered, running, notes) = self._ruled()
                 numbers = found.counts, self._pending.copy(), found.means, found.intervals

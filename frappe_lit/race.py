@@ -226,11 +226,19 @@ class Race:
                 raise ValueError(f"arm {arm!r} has no pending result{on}")
             self._taken[arms, items] = told
 
-    def status(self) -> Status:
-        """What is settled, what is not, and whether to stop."""
+    def status(self, *, final: bool = False) -> Status:
+        """What is settled, what is not, and whether to stop.
+
+        `final` takes one look, for a sample size that was fixed in advance: see `Status`.
+        """
         with self._lock:
             pending = [np.count_nonzero(row) for row in self._taken] - self._board.scores.counts
-            return Status(self._board.design, race_findings(self._board, pending))
+            design = self._board.design
+            if final:
+                from ._verdicts.one_look import one_look
+
+                return Status(design, one_look(design, pending, self._board.scores))
+            return Status(design, race_findings(self._board, pending))
 
     def __getstate__(self) -> dict[str, Any]:
         """Settings and plain arrays, none of them shared. The board is rebuilt from them."""

@@ -39,6 +39,11 @@ class Status:
     whose rule is not `pairwise` fills them only when it is `done`. Under limits, only the arms
     that meet them compete, with any that are let pass for coming within epsilon.
 
+    If `final` is true, the status is one look, from ``status(final=True)``. Its verdicts and
+    intervals come from t-tests, which decide more from the same data. They hold for this one
+    status, if the number of results was fixed in advance, and only as far as each mean is close to
+    Gaussian. Choosing that number or the pulls by the results, as `ask` does, voids them.
+
     >>> from frappe_lit import Bernoulli, Learner
     >>> learner = Learner(["old", "new"], Bernoulli(), objectives=["passed"])
     >>> learner.tell(["old", "new"] * 30, [0, 1] * 30)
@@ -52,6 +57,7 @@ class Status:
         self.done, self.samples = found.done, int(found.counts.sum())
         self.arms, self.objectives = design.arms, design.objectives
         self.cone, self.delta, self.question = design.cone, design.delta, design.question
+        self.final = found.shares is not None
         self.epsilon, self.goal, self.require = design.epsilon.tolist(), design.goal, design.require
 
     @property
@@ -146,6 +152,17 @@ class Status:
         return self._found.forecast
 
     @property
+    def front_share(self) -> dict[Any, float]:
+        """After one look, each arm's share of bootstrap resamples on the front. Otherwise empty.
+
+        It grades the undecided, and is no guarantee. It takes no account of epsilon. A race draws
+        its items again, 1,000 times (as few as 100, if it is large). A learner keeps only sums, so
+        it draws each mean from a Gaussian, as if the objectives were independent.
+        """
+        shares = self._found.shares
+        return {} if shares is None else dict(zip(self.arms, shares.tolist(), strict=True))
+
+    @property
     def notes(self) -> list[str]:
         """What in the data stands in the way of stopping, or of a shorter shortlist."""
         return list(self._found.notes)
@@ -155,8 +172,9 @@ class Status:
 
         Then come the ends of an interval for each mean, as "low ..." and "high ...". All hold, in
         every status, with probability at least 1 - delta. With an epsilon there is a "covered by",
-        and with limits a "breaks". A verdict is "optimal" (with an epsilon, "within epsilon"),
-        "dominated", "infeasible", "covered" (if the goal is a shortlist) or "undecided".
+        with limits a "breaks", and after one look a "front share". A verdict is "optimal" (with an
+        epsilon, "within epsilon"), "dominated", "infeasible", "covered" (if the goal is a
+        shortlist) or "undecided".
 
         In a race a mean is over the arm's own items, and on a benchmark its interval is all that
         the other items could still make of it. A race's verdicts come from differences on shared
@@ -179,6 +197,8 @@ class Status:
             columns["covered by"] = pd.Series([covered.get(arm) for arm in arms], arms, object)
         if self.require:
             columns["breaks"] = pd.Series(list(map(self.infeasible.get, arms)), arms, object)
+        if self.final:
+            columns["front share"] = found.shares
         return pd.DataFrame(columns, arms)
 
     def plot(self, log: Any = ()) -> "Figure":

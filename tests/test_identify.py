@@ -76,21 +76,89 @@ def test_a_log_with_no_rows_loads(start, tmp_path):
     assert experiment(budget=5, log=log)[0].samples == 5 == len(pd.read_csv(log))
 
 
-def test_half_a_row_is_not_taken_for_a_result(tmp_path):
+@pytest.mark.parametrize("cut", ["b", "b,0", "b,0,", "b,0,-", "b,0,1e-"])
+def test_half_a_row_is_not_taken_for_a_result(cut, tmp_path):
+    (log := tmp_path / "log.csv").write_text(f"arm,x,y\na,1,0\n{cut}")
+    with pytest.warns(UserWarning, match=f"unfinished last line.*{cut}"):
+        _, calls = experiment(budget=3, log=log)
+    assert len(calls) == 2 and list(pd.read_csv(log)["y"]) == pytest.approx(
+        [0, *(y for *_, y in calls)]
+    )
+
+
+def test_a_whole_last_row_with_no_line_end_is_kept(tmp_path):
     (log := tmp_path / "log.csv").write_text("arm,x,y\na,1,0\nb,0,9")
-    with pytest.warns(UserWarning, match="unfinished last line.*b,0,9"):
+    with pytest.warns(UserWarning, match="last row as whole"):
         status, calls = experiment(budget=3, log=log)
-    assert len(calls) == 2 and pd.read_csv(log)["y"].round(9).tolist() == [
-        0,
-        *(round(y, 9) for *_, y in calls),
-    ]
+    assert len(calls) == 1 and status.table().loc["b", "mean y"] == 9
+    assert pd.read_csv(log)["arm"].tolist() == ["a", "b", "c"]
+
+
+SHOP = {"good": (5.0, 1.0), "poor": (2.0, 4.0)}  # quality and price
+SHOPPING = {"cone": fl.Cone.from_directions(["max", "min"]), "progress": False}
+
+
+def swap_columns(log):
+    pd.read_csv(log).iloc[:, [0, 2, 1]].to_csv(log, index=False)
+
+
+@pytest.mark.parametrize("family", [NOISE, [fl.Bounded(2, 5), fl.Bounded(1, 4)]])
+@pytest.mark.parametrize("keys", [("quality", "price"), (1, 2), (0, 1), None])
+def test_a_log_whose_columns_were_swapped_gives_the_same_answer(family, keys, tmp_path):
+    def evaluate(values):
+        return dict(zip(keys, values, strict=True)) if keys else values
+
+    options = {"log": tmp_path / "log.csv", **SHOPPING}
+    first = fl.identify(evaluate, SHOP, family, **options)
+    swap_columns(options["log"])
+    again = fl.identify(evaluate, SHOP, family, **options)
+    assert first.dominated == again.dominated == {"poor": "good"}
+    assert again.objectives == first.objectives and again.samples <= first.samples + 1
+    assert len(pd.read_csv(options["log"]).drop_duplicates()) == 2  # new rows follow the header
+    stated = fl.identify(pytest.fail, SHOP, family, objectives=keys or 2, **options)
+    assert stated.table().equals(again.table())
+
+
+def test_an_order_that_only_the_log_gives_is_owned_up_to(tmp_path):
+    options = {"log": tmp_path / "log.csv", **SHOPPING}
+    fl.identify(tuple, SHOP, NOISE, budget=4, objectives=["quality", "price"], **options)
+    for budget in 4, 5:
+        with pytest.warns(UserWarning, match="is only the log's"):
+            assert fl.identify(tuple, SHOP, NOISE, budget=budget, **options).samples == budget
+
+
+def test_a_new_objective_is_never_dropped_in_silence(tmp_path):
+    experiment(budget=4, log=(log := tmp_path / "log.csv"))
+    before, more, options = log.read_bytes(), {"x": 1, "y": 2, "z": 3}, {"progress": False}
+    with pytest.raises(ValueError, match=r"has objectives \['x', 'y'\], not \['x', 'y', 'z'\]"):
+        fl.identify(lambda _: more, MEANS, NOISE, log=log, **options)
+    assert log.read_bytes() == before
+    results = iter([{"x": 0}, more])
+    with pytest.warns(UserWarning, match=r"\['y', 'z'\] is not used"):
+        fl.identify(lambda _: next(results), 2, NOISE, budget=2, **options)
+
+
+def test_a_log_may_be_under_the_home_folder_and_stderr_may_be_missing(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr(sys, "stderr", None)
+    experiment(budget=4, log="~/log.csv", progress=True)
+    assert len(pd.read_csv(tmp_path / "log.csv")) == 4
+
+
+def test_a_log_read_as_a_table_has_the_names_that_were_given(tmp_path):
+    arms, log = ["-O2", "'-O2", "=1+1", "'tis"], tmp_path / "log.csv"
+    results = iter(np.random.default_rng(0).normal(size=12))
+    fl.identify(lambda _: {"-loss": next(results)}, arms, NOISE, budget=12, log=log, progress=False)
+    learner = fl.Learner.from_observations(log, NOISE)
+    assert (list(learner.arms), learner.objectives) == (arms, ("-loss",))
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"name,x,y\na,1,2", "must start with"),
-        (b"arm,x,z\na,1,2", "has objectives"),
+        (b"name,x,y\na,1,2\n", "must start with"),
+        (b"arm,x,z\na,1,2\n", "has objectives"),
         (b"arm,x,y\nd,1,2\n", "row 2.*arm 'd'"),
         (b"arm,x,y\na,1,2\na,1\n", "row 3.*2 numbers"),
         (b"arm,x,y\n\xe9,1,2\n", "not a UTF-8"),
@@ -105,7 +173,7 @@ def test_another_file_is_refused_and_left_alone(content, cause, tmp_path):
 
 @pytest.mark.parametrize(
     ("result", "cause"),
-    [(None, "arm '2', None"), ([1, 2, 3], "3 entries"), ([0, 7], "outside"), ({"x": 1}, "lacks")],
+    [(None, "arm 2, None"), ([1, 2, 3], "3 entries"), ([0, 7], "outside"), ({"x": 1}, "lacks")],
 )
 def test_a_bad_result_is_named_and_not_logged(result, cause, tmp_path):
     results, options = iter([[0, 1], [1, 0], result]), {"log": tmp_path / "log", "progress": False}
@@ -119,9 +187,10 @@ def test_a_bad_result_is_named_and_not_logged(result, cause, tmp_path):
     ("options", "cause"),
     [
         ({"arms": [{"rate": 1}]}, "give a mapping"),
-        ({"arms": [1, "1"]}, "must differ"),
+        ({"arms": [1, "1"]}, "same name as text"),
         ({"arms": "ab"}, "list of names"),
         ({"arms": []}, "empty"),
+        ({"final": True}, "cannot take one look"),
         ({"budget": -1}, "budget"),
         ({"delta": 2}, "delta"),
         ({"log": "no/such/folder.csv"}, "No such file"),

@@ -72,7 +72,9 @@ def as_names(names: Any, name: str, count: int | None = None) -> tuple[Any, ...]
     seen = set()
     for item in result:
         if not _is_name(item):
-            raise ValueError(f"{name} must be strings, numbers or tuples of them, not {item!r}")
+            raise ValueError(
+                f"{name} must be named by strings, numbers or tuples of them, not {item!r}"
+            )
         if item in seen:
             raise ValueError(f"{name} must be distinct, but {item!r} comes twice")
         seen.add(item)
@@ -86,7 +88,7 @@ def _is_name(name: Any) -> bool:
 
 def names_or_count(value: Any, what: str, limit: int) -> tuple[Any, ...]:
     """Distinct names, or the numbers from 0 that a count stands for."""
-    names = None if np.isscalar(value) else as_names(value, what)
+    names = None if isinstance(value, numbers.Number) else as_names(value, what)
     count = as_count(value, what) if names is None else len(names)
     if count > limit:
         raise ValueError(f"there are {count:,} {what}, and the limit is {limit:,}")

@@ -45,6 +45,7 @@ class Findings:
     covered: dict[int, int] = field(default_factory=dict)  # each with its stand-in
     forecast: Any = None
     contest: Any = None  # of a race: the differences of its weakest comparison
+    shares: Floats | None = None  # of one look: how often each arm is on the front of a resample
 
 
 def some(names: Sequence[Any], most: int = 5) -> str:

@@ -31,7 +31,7 @@ class LearnerFindings:
     done: bool
     pending: Ints
     memory: Memory
-    contest = None
+    contest = shares = None
 
     @property
     def counts(self) -> Ints:

@@ -1,7 +1,11 @@
 """A race, from the outside."""
 
+import copy
 import pickle
 import re
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 
 import numpy as np
@@ -206,6 +210,7 @@ def test_a_bad_result_is_refused_whole(told, message):
         ({"items": [1, "1"]}, "same name as text"),
         ({"arms": module.MAX_ARMS + 1}, "limit is 500"),
         ({"items": 10**12}, "limit is 1,000,000"),
+        ({"items": 1e30}, "limit is 1,000,000"),
         ({"arms": 500, "items": 4000, "objectives": 20}, "limit is 30,000,000"),
         ({"epsilon": -1}, "negative"),
     ],
@@ -222,3 +227,79 @@ def test_the_digits_front_takes_at_most_half_of_the_table():
     runs = [finish(X, batch=120, cone=cone, delta=0.05, seed=seed) for seed in range(6)]
     assert all(run.pareto_set == fl.pareto_set(X.mean(axis=1), cone) for run in runs)
     assert np.mean([run.samples for run in runs]) <= 4800
+
+
+def test_threads_that_share_a_race_never_get_the_same_pair():
+    race, interval = fl.Race(3, 300, fl.UnknownVariance(), objectives=1), sys.getswitchinterval()
+
+    def work(_):
+        mine = []
+        while pair := race.ask():
+            race.tell(*pair, 0)
+            mine.append(pair)
+        return mine
+
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            pairs = [pair for mine in pool.map(work, range(4)) for pair in mine]
+    finally:
+        sys.setswitchinterval(interval)
+    assert len(set(pairs)) == len(pairs) == race.status().samples == 900
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_shares_nothing(duplicate):
+    race = fl.Race(2, 5, UNIT)
+    race.tell(*race.ask(2)[0], 1)
+    before, other = pickle.dumps(race), duplicate(race)
+    assert other.status().table().equals(race.status().table())
+    other.tell(*other.ask(3)[0], 0)
+    assert pickle.dumps(race) == before
+
+
+def test_it_takes_what_a_learner_takes():
+    race = fl.Race(
+        ["a", ("b", 2)], 2, UNIT, objectives=["x", "y"], seed=None, question="population"
+    )
+    assert race.objectives == ("x", "y") and len(race.ask(4)) == 4
+    race.tell(["a", ("b", 2)], [0, 0], [{"y": 1, "x": 0}, {"x": 0.5, "y": 0}])
+    race.cancel(("b", 2))
+    table = race.status().table()
+    assert table[["pending", "mean x", "mean y"]].to_numpy().tolist() == [[1, 0, 1], [0, 0.5, 0]]
+    with pytest.raises(ValueError, match="'a' has no pending result on item 0"):
+        race.cancel("a", 0)
+    race.cancel("a", 1)
+    assert race.ask(4) == [("a", 1), (("b", 2), 1)]
+
+
+def test_a_guessed_encoding_comes_with_a_warning(tmp_path):
+    (path := tmp_path / "scores.csv").write_bytes(
+        "arm,item,x\ncafé,0,1\nthé,0,0\n".encode("cp1252")
+    )
+    with pytest.warns(UserWarning, match="encoding"):
+        fl.Race.from_observations(path, 1, UNIT)
+
+
+def test_memory_follows_the_rows():
+    race = fl.Race(200, 4000, UNIT, objectives=20, question="population")
+    tracemalloc.start()
+    race.tell(np.arange(4000) // 20, race.items, np.ones((4000, 20)))
+    assert len(race.status().undecided) == 200
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200 * 4000 * 20 * 8 / 2  # half of one score for every arm, item and objective
+
+
+def test_a_race_that_is_not_done_names_its_hardest_pair_and_what_it_needs():
+    X = coins([[0.9, 0.9], [0.5, 0.1], [0.8, 0.3]], 6000)
+    X[:, :, 1] = 1 - X[:, :, 1]
+    options = {"cone": fl.Cone([[1, 0], [0, -2]]), "seed": None, "question": "population"}
+    status = finish(X[:, :120], **options)
+    assert status.blocking[:3] == (0, 2, 0) and 0 < status.blocking.progress < 1
+    assert status.lead.mean == pytest.approx((X[0, :120, 0] - X[2, :120, 0]).mean())
+    assert status.lead.low < 0 < status.lead.mean < status.lead.high and status.lead.items == 120
+    X[:, 120:] = np.tile(X[:, :120], (1, 49, 1))  # the lead stays as it is
+    end = finish(X, batch=10, **options)
+    assert (end.blocking, end.lead) == (None, None)
+    assert 120 + status.lead.more == pytest.approx(end.table()["count"][2], rel=0.3)

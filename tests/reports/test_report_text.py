@@ -15,7 +15,7 @@ from frappe_lit._io.reports.json import as_json
 def test_names_stay_text_in_html():
     page = learner_at(MIXED, arms=AWKWARD, objectives=["<i>", "$a$"]).status()._repr_html_()
     root = ElementTree.fromstring(page)
-    assert ["".join(row[0].itertext()) for row in root.iter("tr")] == ["arm", *AWKWARD]
+    assert {"".join(row[0].itertext()) for row in root.iter("tr")} == {"arm", *AWKWARD}
     assert not {"b", "i"} & {node.tag for node in root.iter()}
     assert "mathjax_ignore" in root.get("class")
     assert all(text.count("$") <= 1 for text in root.itertext())
@@ -56,3 +56,35 @@ def test_json_gives_the_intervals_and_null_for_what_is_unbounded():
         "means": {"x": None},
         "intervals": {"x": [None, None]},
     }
+
+
+def test_rows_come_by_verdict_and_then_by_merit_but_the_table_keeps_its_order():
+    means = [[-9, -9], [-0.2, 4], [3, -2], [0, 5], [5, 0]]
+    status = learner_at(means).status()
+    rows = [row.split()[:2] for row in str(status).partition("\n\n")[2].splitlines()[1:]]
+    assert [arm for arm, _ in rows] == list("debca") and rows[2][1] == "undecided"
+    assert list(status.table().index) == list("abcde")
+
+
+def test_a_report_is_short_and_narrow():
+    race = fl.Race([f"model-{a}" for a in range(30)], 9, [UNKNOWN] * 6)
+    race.tell(race.arms, [race.items[0]] * 30, np.random.default_rng(0).random((30, 6)))
+    status = race.status()
+    words = str(status).partition("\n\n")[0]
+    assert words.count("Note:") == 3 and "3 more notes" in words and "benchmark of 9" in words
+    assert max(map(len, words.splitlines())) <= 72 and len(as_json(status)["notes"]) == 7
+
+
+def test_a_race_says_why_it_is_not_done():
+    race = fl.Race(["a", "b"], 100, fl.Bernoulli(), objectives=["x"], question="population")
+    race.tell(["a"] * 100 + ["b"] * 100, [*range(100)] * 2, np.arange(200) % 150 < 40)
+    status = race.status()
+    assert status.lead.more == np.inf and as_json(status)["lead"]["more"] is None
+    words = " ".join(str(status).split())
+    assert re.search(r"on x\. On 100 shared items \w leads by 0\.00 \[-0\.\d+, 0\.\d+\]", words)
+
+
+def test_numbers_too_small_for_an_interval_are_still_shown():
+    race = fl.Race(1, 2, fl.Bounded(0, 1e-309))
+    race.tell(0, 0, 1e-310)
+    assert "1e-310" in str(race.status())

@@ -22,6 +22,9 @@ def as_json(status: Any) -> dict[str, Any]:
         "blocking": blocking and {**blocking._asdict(), "progress": _finite(blocking.progress)},
         "forecast": forecast
         and {key: int(n) if n < math.inf else None for key, n in forecast._asdict().items()},
+        "lead": status.lead and {key: _finite(x) for key, x in status.lead._asdict().items()},
+        "final": status.final,
+        "front_share": status.front_share,
         "notes": status.notes,
         "arms": {
             arm: {

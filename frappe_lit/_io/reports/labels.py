@@ -8,7 +8,7 @@ from matplotlib.transforms import Bbox
 
 from ...steps.preferences import Floats
 from .palette import DARK_GREY
-from .text import printable
+from .table import printable
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 MAX_LENGTH = 60

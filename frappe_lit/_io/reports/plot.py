@@ -15,7 +15,8 @@ from matplotlib.ticker import LogFormatter
 from ...steps.preferences import Floats, pareto_front
 from .labels import PLAIN, label_points, short
 from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE, RED, SKY
-from .text import answer_name, printable
+from .table import printable
+from .text import answer_name
 
 STYLES = {
     "optimal": (BLUE, "o"),
@@ -78,6 +79,8 @@ def as_figure(status: Any, log: Any = ()) -> Figure:
 
 
 def _caption(status: Any, table: Any) -> str:
+    if status.final:
+        return f"Bars: t-intervals, for one look only, together at about {1 - status.delta:.10g}."
     if status.question == "benchmark":
         return "Bars: what the items not yet run could change. Verdicts use paired differences."
     if status.question == "population":

@@ -1,28 +1,29 @@
-"""A status in words, and its table for a terminal."""
+"""A status in words, above its table, for a terminal."""
 
 import math
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
+from .table import columns, printable, with_interval
 
-WORDS = ["arm", "verdict", "witness", "covered by", "breaks"]  # the columns that are not numbers
-
-
-def printable(name: Any) -> str:
-    """A name on one line, with nothing in it that a terminal would act on."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name))
+WIDTH = 72  # of a line of words; the table is as wide as its columns
+MAX_NOTES, MAX_NAMES = 3, 20
+TERMS = "the question is", "one look holds"  # notes that say what a verdict means are never cut
 
 
-def as_text(status: Any) -> str:
-    """The summary, a blank line, and the table in aligned columns."""
-    table = cells(status)
-    for name in table.columns.intersection(WORDS):  # pandas aligns to the right, so pad these
-        width = max(len(name), *map(len, table[name]))
-        table[name] = table[name].str.ljust(width)
-        table = table.rename(columns={name: name.ljust(width)})
-    spaced = table.map("{} ".format).rename(columns="{} ".format)  # pandas leaves only one space
-    rows = [row.rstrip() for row in spaced.to_string(index=False).splitlines()]
-    return "\n".join([*summary(status), "", *rows])
+def as_text(status: Any, notes: Sequence[str] | None = None) -> str:
+    """The summary, a blank line, and the table. `notes`, gravest first, replace the status's."""
+    shown = [[heading, *cells] for heading, cells in columns(status)]
+    widths = [max(map(len, column)) for column in shown]
+    rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*shown, strict=True)]
+    return "\n".join([*map(wrapped, summary(status, notes)), "", *rows])
+
+
+def wrapped(line: str) -> str:
+    """Broken only at spaces, so that a name or an option stays whole."""
+    whole = {"break_long_words": False, "break_on_hyphens": False}
+    return textwrap.fill(line, WIDTH, subsequent_indent="  ", **whole)  # type: ignore[arg-type]
 
 
 def answer_name(status: Any) -> str:
@@ -32,56 +33,41 @@ def answer_name(status: Any) -> str:
     return "Pareto set, to within epsilon" if any(status.epsilon) else "Pareto set"
 
 
-def summary(status: Any) -> list[str]:
-    """The sentences that go above the table."""
-    arms = ", ".join(map(str, status.pareto_set))
+def summary(status: Any, notes: Sequence[str] | None = None) -> list[str]:
+    """The sentences that go above the table: the verdict, what holds it up, and a few notes."""
+    arms, total = _listed(status.pareto_set), len(status.arms)
+    lines = [f"{'Done' if status.done else 'Not done'} after {status.samples:,} samples."]
+    if status.final:
+        decided = total - len(status.undecided)
+        lines = [f"One look at {status.samples:,} samples decides {decided:,} of {total:,} arms."]
     if status.done:
-        lines = [f"Done after {status.samples:,} samples.", f"{answer_name(status)}: {arms}."]
-        if not status.pareto_set:
-            lines[1] = "No arm meets every limit."
-    else:
-        lines = [f"Not done after {status.samples:,} samples."]
-        lines += [f"Best guess, not certified: {arms}."] * bool(arms)
+        lines.append(f"{answer_name(status)}: {arms}." if arms else "No arm meets every limit.")
+    elif arms:
+        lines.append(f"Best guess, not certified: {arms}.")
     every = "every arm that meets the limits" if status.require else "every arm"
     if status.goal == "shortlist" and status.done and status.pareto_set:
         lines[1] += f" That covers {every} to within epsilon."
     elif status.covered:
-        arms = ", ".join(map(str, status.shortlist))
+        arms = _listed(status.shortlist)
         lines.append(f"Shortlist: {arms}. These cover {every} to within epsilon.")
     for limit in dict.fromkeys(status.require):
-        broken = [str(arm) for arm, text in status.infeasible.items() if text == limit]
-        lines.append(f"Limit: {limit}." + f" Broken by: {', '.join(broken)}." * bool(broken))
-    if not status.done:
+        broken = [arm for arm, text in status.infeasible.items() if text == limit]
+        lines.append(f"Limit: {limit}." + f" Broken by: {_listed(broken)}." * bool(broken))
+    if status.final:
+        lines.append("Front: the share of bootstrap resamples on the front. It is no guarantee.")
+    elif not status.done:
         lines += _prospects(status)
-    return [printable(line) for line in lines + [f"Note: {note}" for note in status.notes]]
+    notes = status.notes if notes is None else notes
+    terms = [note for note in notes if note.startswith(TERMS)]
+    others = [f"Note: {note}" for note in notes if note not in terms]
+    if (more := len(others) - MAX_NOTES) > 1:  # a line that points to one note would save nothing
+        others[MAX_NOTES:] = [f"{more} more notes are in --json, or in status.notes."]
+    return [*map(printable, lines + [term[0].upper() + term[1:] for term in terms] + others)]
 
 
-def cells(status: Any) -> pd.DataFrame:
-    """The table as strings, with each interval beside its mean, and no column that is unused."""
-    table = status.table().reset_index()
-    words = [
-        name for name in WORDS if name in WORDS[:3] or name in table and table[name].notna().any()
-    ]
-    counts = ["count", "pending"] if table["pending"].any() else ["count"]
-    columns = [table[name].map(lambda x: "" if x is None else printable(x)) for name in words]
-    columns += [table[name].map("{:,}".format) for name in counts]
-    header = words + counts
-    for name in status.objectives:
-        mean, low, high = (table[f"{part} {name}"] for part in ("mean", "low", "high"))
-        columns += [mean.map("{:.5g}".format).where(mean.notna(), ""), map(_interval, low, high)]
-        header += [printable(f"mean {name}"), "interval"]
-    return pd.DataFrame(zip(*columns, strict=True), columns=header)
-
-
-def _interval(low: float, high: float) -> str:
-    """The ends, rounded outwards to two digits of the width."""
-    if low == high:
-        return "exact"
-    if high - low == math.inf:
-        return "unbounded"
-    digits = 1 - math.floor(math.log10(high - low))
-    ends = math.floor(round(low * 10**digits, 6)), math.ceil(round(high * 10**digits, 6))
-    return "[{:.{n}f}, {:.{n}f}]".format(*(end / 10**digits for end in ends), n=max(digits, 0))
+def _listed(arms: list[Any]) -> str:
+    more = f" and {len(arms) - MAX_NAMES:,} more" * (len(arms) > MAX_NAMES)
+    return ", ".join(map(str, arms[:MAX_NAMES])) + more
 
 
 def _prospects(status: Any) -> list[str]:
@@ -93,17 +79,35 @@ def _prospects(status: Any) -> list[str]:
     elif block:
         on = block.objective if isinstance(block.objective, str) else f"objective {block.objective}"
         part = block.progress
-        needed = "" if math.isnan(part) else f" ({min(part, 0.99):.0%} of the evidence needed)"
+        needed = (
+            ""
+            if math.isnan(part) or status.lead
+            else f" ({min(part, 0.99):.0%} of the evidence needed)"
+        )
         lines.append(f"Blocked by: {block.winner} against {block.loser} on {on}{needed}.")
-    if status.forecast:
+    if status.lead:
+        lines[-1] += f" {_paired(block.winner, status.lead)}"
+    elif status.forecast:
         lines.append(f"Forecast: {_outlook(status.forecast)}")
     elif block and not math.isnan(block.progress) and not status.notes:
         lines.append("Forecast: none, as there are too few rows or too many comparisons.")
     return lines
 
 
+def _roughly(count: float) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def _paired(winner: Any, lead: Any) -> str:
+    mean, interval = with_interval(lead.mean, lead.low, lead.high)
+    found = f"On {lead.items:,} shared items {winner} leads by {mean} {interval}."
+    if lead.more > 1e7:
+        return f"{found} No end is in sight: if they may tie, set epsilon."
+    return f"{found} At that lead it takes roughly {_roughly(lead.more)} more items."
+
+
 def _outlook(forecast: Any) -> str:
-    low, median, high = (f"{float(f'{value:.2g}'):,.0f}" for value in forecast)
+    low, median, high = map(_roughly, forecast)
     if forecast.low == math.inf:
         return "no end in sight."
     if forecast.high == math.inf:
