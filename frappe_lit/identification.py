@@ -87,16 +87,21 @@ def identify(
     positional = cone is not None or as_family(family).objectives or np.ndim(epsilon)
     logged = _from_header(columns)
     unsure = bool(stated is None and positional and isinstance(logged, list))
-    learner = start(logged if stated is None else stated, resume=not unsure or count >= limit)
+    try:
+        learner = start(logged if stated is None else stated)
+    except ValueError:  # which may be because they were moved. If not, it is raised again below
+        if not unsure or count >= limit:
+            raise
+        learner = start(logged, resume=False)
     status, first = learner.status(), count
     quiet = not progress or sys.stderr is None
     with tqdm(total=budget, initial=first, unit=" evaluations", disable=quiet) as bar:
-        while not status.done and count < limit:
-            arm = learner.ask()
+        while count < limit and (not status.done or (unsure and count == first)):
+            arm = (learner.ask(1) or names)[0]
             result = evaluate(inputs[arm])
             if stated is None and count == first:
                 known = _objectives_of(result, columns)
-                if unsure or known != learner.objectives:
+                if known != learner.objectives or status.samples < count:
                     learner = start(known)
                 unsure = unsure and list(known) == columns and not hasattr(result, "keys")
             what = f"the result for arm {arm!r}, {result!r},"

@@ -149,8 +149,8 @@ def one_look(design: Design, pending: Ints, data: Scores | tuple[Ints, Floats, F
     flat = (sample.errors == 0) & np.isinf(sample.spans) & (sample.counts[:, None] > 1)
     if stuck := [design.objectives[j] for j in np.flatnonzero(flat.sum(axis=0) > 1) if not done]:
         notes.append(
-            f"{some(stuck)} is constant for some arms, and as a Gaussian cannot part them. "
-            "Declare it Exact or Bounded (--exact or --range)."
+            f"objective {some(stuck)} is constant for some arms, and as a Gaussian cannot part "
+            "them. Declare it Exact or Bounded (--exact or --range)."
         )
     numbers = sample.counts, pending, sample.means, (low, high)
     return Findings(done, *numbers, found, notes, covered, shares=_shares(sample))

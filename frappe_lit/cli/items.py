@@ -18,7 +18,7 @@ def item_notes(args: argparse.Namespace, status: Status, items: int) -> list[str
             "missing because of how an arm fared on it, as after a crash or a time-out."
         )
         exact = "for the exact Pareto set on just these items, add --benchmark."
-        return [gaps + shared] if parts else [exact] * (not status.done)
+        return [gaps + shared] if parts else [exact] * (not status.done and not args.final)
     whole = (
         f"the {items:,} items in the file are taken to be the whole benchmark. If some have not "
         "been run yet, the verdict is void: list them all with --items FILE."

@@ -9,7 +9,8 @@ from typing import Any
 
 from .._io.checks import as_count, as_delta
 from .._io.reports.json import as_json
-from .._io.reports.text import printable
+from .._io.reports.table import printable
+from .._io.reports.text import as_text, wrapped
 from .._io.tables.columns import match_columns
 from .._io.tables.observations import read_observations
 from ..cones import Cone
@@ -22,9 +23,10 @@ from .objectives import declared, split, tolerances
 
 _READER = "item", "count", "decimal", "sheet", "encoding", "delimiter", "skip_incomplete"
 _NOTHING_YET: dict[str, Any] = {
-    **{"done": False, "samples": 0, "blocking": None, "forecast": None},
+    **{"done": False, "samples": 0, "blocking": None, "forecast": None, "lead": None},
     **{key: [] for key in ("pareto_set", "optimal", "undecided", "shortlist", "next")},
     **{key: {} for key in ("dominated", "covered", "infeasible", "optimal_to_within", "arms")},
+    "front_share": {},
     "notes": ["Not done: the table has a header, and no observations yet."],
 }
 
@@ -49,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--require", metavar="TEXT", action="append", default=[], help=f"{limit}; may be repeated")
     add("--control", metavar="ARM", help='the arm that a limit calls "control"')
     add("--shortlist", help="stop when a few arms cover the rest to within --epsilon", **flag)
+    once = "one look by t-tests, at a sample size fixed in advance; looking again voids it"
+    add("--final", help=once, **flag)
     add("--item", metavar="NAME", help="the column of test items, which the arms share")
     add("--benchmark", help="these items are the whole question, not a sample", **flag)
     add("--items", metavar="FILE", help="all the items, run or not, one to a line")
@@ -77,6 +81,8 @@ def run(args: argparse.Namespace) -> None:
     wanted = None if args.next is None else as_count(args.next, "--next", 0)
     if (args.benchmark or args.items) and args.item is None:
         raise ValueError("--benchmark or --items needs --item, to name the column of items")
+    if args.final and args.next:
+        raise ValueError("--final says that there will be no more runs, so --next has none to give")
     if not all("=" in pair for pair in args.sd):
         raise ValueError(f"--sd: write NAME=COLUMN, not {','.join(args.sd)!r}")
     options = {key: vars(args)[key] for key in _READER} | {"include": args.minimise + args.maximise}
@@ -99,23 +105,24 @@ def run(args: argparse.Namespace) -> None:
     settings["epsilon"] = [about["epsilon"] for about in setup["objectives"].values()]
     if args.item is None:
         learner: Any = Learner._from_table(table, None, **settings)
-        status, notes = learner.status(), list(table.notes)
+        status, notes = learner.status(final=args.final), list(table.notes)
     else:
         settings |= {"seed": args.seed, "question": setup["question"]}
         learner, repeats = Race._from_table(table, None, args.items, args.benchmark, **settings)
-        status = learner.status()
+        status = learner.status(final=args.final)
         notes = [*table.notes, *item_notes(args, status, len(learner.items)), *repeats]
     normal = [n for n, f in zip(directions, families, strict=True) if type(f) is UnknownVariance]
-    notes += [] if args.benchmark else gaussian_note(status, normal)
+    notes += [] if args.benchmark or args.final else gaussian_note(status, normal)
     guess, flags = guess_note(setup["guessed"], table.ignored)
-    size = 0 if status.done else len(learner.arms) if wanted is None else wanted
+    size = 0 if status.done or args.final else len(learner.arms) if wanted is None else wanted
     if args.json:
         report = {**as_json(status), "next": learner.ask(size), **setup, "warnings": warnings}
         report["notes"] += notes + doubts + [f"{guess} To state it, add {flags}"] * bool(flags)
         print(json.dumps(report, indent=2, allow_nan=False))
     else:
         command = f"  frappe-lit {shlex.join(args.words)} {flags}"
-        guesses = [f"Note: {guess} To state it, or correct it:", command] * bool(flags)
+        doubt = wrapped(printable(f"Note: {guess} To state it, or correct it:"))
+        guesses = [doubt, printable(command)] * bool(flags)
         _print_status(setup, status, notes, guesses)  # first, as a large batch takes a while
         _print_batch(learner.ask(size), args.item)
     if args.plot:
@@ -161,7 +168,7 @@ def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, A
     setup = {"delta": args.delta, "arm_column": table.arm_column, "item_column": table.item_column}
     setup |= {"objectives": objectives, "trade_offs": args.trade_off, "ignored": table.ignored}
     setup |= {"goal": "shortlist" if args.shortlist else "pareto"}
-    setup |= {"require": args.require, "control": args.control}
+    setup |= {"require": args.require, "control": args.control, "final": args.final}
     if args.item is not None:
         setup |= {"question": "benchmark" if args.benchmark else "population", "seed": args.seed}
     return families, setup | {"guessed": guessed}
@@ -177,15 +184,9 @@ def _print_status(setup: dict[str, Any], status: Any, notes: list[str], guesses:
         lines.append(f"  {name}{unit}: {about['direction']}; {about['noise']}{tolerance}")
     lines += [f"Trade-off: {words}" for words in setup["trade_offs"]]
     lines += [f"Ignored columns: {', '.join(setup['ignored']) or 'none'}", ""]
-    verdict, _, rest = str(status).partition("\n\n")
-    lines += [
-        *verdict.splitlines(),
-        *(f"Note: {note}" for note in notes),
-        *guesses,
-        "",
-        *rest.splitlines(),
-    ]
-    print("\n".join(map(printable, lines)), flush=True)
+    verdict, _, table = as_text(status, [*notes, *status.notes]).partition("\n\n")
+    print(*(wrapped(printable(line)) for line in lines), verdict, *guesses, "", table, sep="\n")
+    sys.stdout.flush()
 
 
 def _print_batch(batch: list[Any], item_column: str | None) -> None:

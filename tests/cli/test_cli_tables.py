@@ -158,7 +158,7 @@ def test_a_verdict_that_rests_on_a_guess_says_so(report, command):
     frame = runs(steady=(0, 200), spiky=(0, 150)).drop(columns="accuracy")
     found = report(frame, *LOWER)
     note = found["notes"][0]
-    assert found["done"] and f"\nNote: {note}\n" in command(frame, *LOWER).out
+    assert found["done"] and f"Note: {note}" in " ".join(command(frame, *LOWER).out.split())
     assert re.search("guess.*Gaussian.* 30 .* 14% .*--range latency=LOW:HIGH", note)
     assert (1 - 0.14) ** 30 > 0.01 > (1 - 0.15) ** 30
     proof = report(frame, *LOWER, "--range", "latency=0:5000")

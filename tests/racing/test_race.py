@@ -275,10 +275,10 @@ def test_it_takes_what_a_learner_takes():
 
 def test_a_guessed_encoding_comes_with_a_warning(tmp_path):
     (path := tmp_path / "scores.csv").write_bytes(
-        "arm,item,x\ncafé,0,1\nthé,0,0\n".encode("cp1252")
+        "arm,item,x\ncafé,0,1\nthé,0,0\nthé,1,0\n".encode("cp1252")
     )
     with pytest.warns(UserWarning, match="encoding"):
-        fl.Race.from_observations(path, 1, UNIT)
+        fl.Race.from_observations(path, 2, UNIT)
 
 
 def test_memory_follows_the_rows():

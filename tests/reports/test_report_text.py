@@ -10,6 +10,7 @@ from learners import AWKWARD, MIXED, UNKNOWN, learner_at
 
 import frappe_lit as fl
 from frappe_lit._io.reports.json import as_json
+from frappe_lit._io.reports.table import with_interval
 
 
 def test_names_stay_text_in_html():
@@ -71,7 +72,7 @@ def test_a_report_is_short_and_narrow():
     race.tell(race.arms, [race.items[0]] * 30, np.random.default_rng(0).random((30, 6)))
     status = race.status()
     words = str(status).partition("\n\n")[0]
-    assert words.count("Note:") == 3 and "3 more notes" in words and "benchmark of 9" in words
+    assert words.count("Note:") == 4 and "All 6 notes" in words and "benchmark of 9" in words
     assert max(map(len, words.splitlines())) <= 72 and len(as_json(status)["notes"]) == 7
 
 
@@ -85,6 +86,4 @@ def test_a_race_says_why_it_is_not_done():
 
 
 def test_numbers_too_small_for_an_interval_are_still_shown():
-    race = fl.Race(1, 2, fl.Bounded(0, 1e-309))
-    race.tell(0, 0, 1e-310)
-    assert "1e-310" in str(race.status())
+    assert with_interval(1e-310, 0, 2e-310)[0] == "1e-310"

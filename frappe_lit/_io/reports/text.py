@@ -8,7 +8,7 @@ from typing import Any
 from .table import columns, printable, with_interval
 
 WIDTH = 72  # of a line of words; the table is as wide as its columns
-MAX_NOTES, MAX_NAMES = 3, 20
+MAX_NOTES, MAX_NAMES = 4, 20
 TERMS = "the question is", "one look holds"  # notes that say what a verdict means are never cut
 
 
@@ -54,14 +54,14 @@ def summary(status: Any, notes: Sequence[str] | None = None) -> list[str]:
         broken = [arm for arm, text in status.infeasible.items() if text == limit]
         lines.append(f"Limit: {limit}." + f" Broken by: {_listed(broken)}." * bool(broken))
     if status.final:
-        lines.append("Front: the share of bootstrap resamples on the front. It is no guarantee.")
+        lines.append("Front: its share of bootstrap resamples, which is no guarantee.")
     elif not status.done:
         lines += _prospects(status)
     notes = status.notes if notes is None else notes
     terms = [note for note in notes if note.startswith(TERMS)]
     others = [f"Note: {note}" for note in notes if note not in terms]
-    if (more := len(others) - MAX_NOTES) > 1:  # a line that points to one note would save nothing
-        others[MAX_NOTES:] = [f"{more} more notes are in --json, or in status.notes."]
+    if len(others) > MAX_NOTES:
+        others[MAX_NOTES:] = [f"All {len(others)} notes are in --json, or in status.notes."]
     return [*map(printable, lines + [term[0].upper() + term[1:] for term in terms] + others)]
 
 

@@ -11,6 +11,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from ..result_log import from_cell
 from .cells import CLOCK, DATE, MISSING, VERDICTS, clean, is_number_like, key, words
 
 _DURATION = words("duration|elapsed|latency|took|(run|wall|cpu|response|total).?time|time.taken")
@@ -59,7 +60,9 @@ class Column:
     def labels(self) -> tuple[np.ndarray, tuple[str, ...]]:
         """The same for their cleaned texts."""
         codes, spellings = self.distinct
-        merged, names = pd.factorize(np.array(list(map(clean, spellings)), dtype=object))
+        texts = list(map(clean, spellings))
+        texts = list(map(from_cell, texts)) if self.name == "arm" else texts  # a log of `identify`
+        merged, names = pd.factorize(np.array(texts, dtype=object))
         return merged[codes].astype(np.int64), tuple(names)
 
     @cached_property
@@ -151,7 +154,7 @@ def _series_cells(series: pd.Series) -> np.ndarray:
 def grid_columns(cells: np.ndarray, rows: np.ndarray, arm: list[str]) -> list[Column]:
     top = _header_row(cells[:100], rows, key(arm[0] if arm else "arm")) if rows[0] else 0
     raw, cells, rows = cells[top], cells[top + 1 :], rows[top + 1 :]
-    names = list(map(clean, raw))
+    names = [from_cell(clean(cell)) for cell in raw]
     # Files joined end to end repeat their header.
     last, again = max((j for j, name in enumerate(names) if name), default=0), []
     for i in np.flatnonzero(pd.Series(cells[:, last]).isin([*names, *raw])):
