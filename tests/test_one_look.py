@@ -79,6 +79,7 @@ def test_no_success_in_a_small_sample_is_no_proof():
     """At a rate of 5%, twenty trials all fail more than a third of the time."""
     many = np.c_[np.arange(2000) < 100]
     assert not look([np.zeros((20, 1)), many], False, fl.Bernoulli()).dominated
+    assert not look([np.zeros((20, 1)), many], False, ANY).dominated
     assert look([np.zeros((600, 1)), many], False, fl.Bernoulli()).dominated == {0: 1}
 
 

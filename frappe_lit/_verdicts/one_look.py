@@ -25,17 +25,14 @@ class Estimate(NamedTuple):
     """Means, or gaps between means, as arrays of one shape."""
 
     value: Floats
-    error: Floats  # 0 if the data never vary
+    error: Floats
     freedom: Floats
-    n: Floats
-    span: Floats  # how far an unseen value could be from the rest; 0 if there is no noise
+    unseen: Floats  # the radius for each unit of the level that is owed to data that never vary
 
     def lower(self, level: float) -> Floats:
-        """A bound that is above the truth w.p. about exp(-level)."""
-        usual = steps.t_radius(self.error, self.freedom, level)
-        radius = np.where(self.error > 0, usual, steps.flat_radius(self.span, self.n, level))
-        enough = self.n >= np.where(self.span > 0, 2, 1)
-        return np.where(enough, self.value - np.where(self.span > 0, radius, 0), -np.inf)
+        """A bound that is above the truth w.p. about exp(-level); -inf if there are no data."""
+        radius = np.where(self.error > 0, steps.t_radius(self.error, self.freedom, level), 0)
+        return np.fmax(self.value - radius - self.unseen * level, -np.inf)
 
     def ends(self, level: float) -> Floats:
         """The lower bound, and the upper one."""
@@ -59,12 +56,13 @@ class Sample:
     def alone(self, w: Floats) -> Estimate:
         """(K,) each arm's w @ mean."""
         used, n, family = w != 0, self.counts, self.design.family
-        value, span = self.means[:, used] @ w[used], np.abs(w[used]) @ self.spans[used]
+        value, sizes = self.means[:, used] @ w[used], np.abs(w[used])
         if isinstance(family, Gaussian) and self.design.question is None:
             error = np.sqrt(family.covariances(*self.means.shape) @ w @ w / n)
-            return Estimate(value, error, np.full(len(n), 1e9), n, span)
+            return Estimate(value, error, np.full(len(n), 1e9), np.zeros(len(n)))
+        flat = np.where(self.cautious > 0, 0, steps.flat_radius(self.spans, n[:, None], 1))
         # The sums do not say how an arm's objectives go together, so assume the worst.
-        return Estimate(value, self.cautious[:, used] @ np.abs(w[used]), n - 1, n, span)
+        return Estimate(value, self.cautious[:, used] @ sizes, n - 1, flat[:, used] @ sizes)
 
     def between(self, w: Floats) -> Estimate:
         """(K, K) the gaps in w @ mean."""
@@ -72,7 +70,7 @@ class Sample:
         error, freedom = steps.welch(each.error, each.freedom + 1)
         gaps, size = each.value[:, None] - each.value, np.abs(self.means) @ np.abs(w)
         gaps *= np.abs(gaps) > 1e-14 * (size[:, None] + size)  # a tie, but for rounding
-        return Estimate(gaps, error, freedom, np.minimum.outer(each.n, each.n), 2 * each.span)
+        return Estimate(gaps, error, freedom, each.unseen[:, None] + each.unseen)
 
     def leads(self) -> list[Estimate]:
         """For each row of the cone."""
@@ -80,8 +78,7 @@ class Sample:
 
     def against(self, control: int, w: Floats) -> Estimate:
         """(K,) each arm's gap to the control."""
-        *parts, span = self.between(w)
-        return Estimate(*(part[:, control] for part in parts), span)  # type: ignore[call-arg]
+        return Estimate(*(part[:, control] for part in self.between(w)))
 
     def resample(self, times: int, rng: np.random.Generator) -> Floats:
         """With only sums to go by, each mean is drawn from a Gaussian of its own."""
@@ -112,7 +109,8 @@ class PairedSample(Sample):
 
     def _paired(self, gaps: Floats, variances: Floats, n: Any, w: Floats) -> Estimate:
         span = 2 * np.abs(w[w != 0]) @ self.spans[w != 0]
-        return Estimate(gaps, steps.standard_error(variances, n), n - 1, n, span)
+        error = steps.standard_error(variances * (span > 0), n)
+        return Estimate(gaps, error, n - 1, np.where(error > 0, 0, steps.flat_radius(span, n, 1)))
 
     def resample(self, times: int, rng: np.random.Generator) -> Floats:
         (arms, items, values), (K, L) = self.scores.told(), self.means.shape
@@ -147,7 +145,8 @@ def one_look(design: Design, pending: Ints, data: Scores | tuple[Ints, Floats, F
     ends = np.stack([sample.alone(w).ends(level) for w in np.eye(L)], axis=2)
     low, high = ends.clip(*design.family.ranges(L))
     flat = (sample.errors == 0) & np.isinf(sample.spans) & (sample.counts[:, None] > 1)
-    if stuck := [design.objectives[j] for j in np.flatnonzero(flat.sum(axis=0) > 1) if not done]:
+    blocked = flat.sum(axis=0) >= (2 if design.question else 1)  # a difference varies if one does
+    if stuck := [design.objectives[j] for j in np.flatnonzero(blocked) if not done]:
         notes.append(
             f"objective {some(stuck)} is constant for some arms, and as a Gaussian cannot part "
             "them. Declare it Exact or Bounded (--exact or --range)."
