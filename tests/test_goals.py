@@ -118,7 +118,7 @@ def test_a_mean_on_the_limit_ends_with_a_tolerance_and_the_report_says_so():
     assert strict.ask(3) == ["B"] * 3
     status = finish(shop("page load <= 0.35", epsilon=[0, 0.1]), evaluate)
     assert "B" in status.optimal
-    assert "'B' may break the limit 'page load <= 0.35', by up to epsilon (0.1)." in status.notes
+    assert "'B' may break the limit 'page load <= 0.35', by up to epsilon (0.1)." in status.notes[0]
 
 
 def test_an_exact_value_on_the_limit_meets_it_despite_rounding():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..book.studies import benchmark
 
-PARTS = ("rounds", "families", "growth", "noisy", "workers")
+PARTS = ("rounds", "families", "growth", "noisy", "races", "workers")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

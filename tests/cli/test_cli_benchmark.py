@@ -10,7 +10,7 @@ def test_it_reports_each_figure(capsys, monkeypatch):
     report = capsys.readouterr().out
     for line in ("rewards alone", "cvxpy, 164 pieces", "Poisson, wide", "K = 200", "two workers"):
         assert line in report
-    assert "nan" not in report
+    assert "nan" not in report and "ask and tell, 1,000 items" in report
 
 
 def test_a_missing_or_wrong_solver_is_refused(capsys, tmp_path):

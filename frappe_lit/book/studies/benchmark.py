@@ -19,6 +19,7 @@ from ... import (
     Instance,
     Learner,
     Poisson,
+    Race,
     characteristic_time,
     cov_boost,
     simulate,
@@ -157,6 +158,28 @@ def noisy(scale: float) -> Iterator[Row]:
     yield f"status, K = {many:,}, L = 20", seconds(lambda: learner.status().optimal), "s"
     for batch in 1, 100:
         yield f"ask and tell, {batch} at a time", 5 * seconds(partial(pull, batch)), "ms a pull"
+
+
+def races(scale: float) -> Iterator[Row]:
+    """Ten close arms, halfway through a benchmark. Then a table whose arms share no item."""
+    rng, rates = np.random.default_rng(0), np.linspace([0.48, 0.52, 0.5], [0.52, 0.48, 0.5], 10)
+
+    def play(race: Race, batch: int, times: int) -> None:
+        for _ in range(times):
+            arms, items = np.transpose(race.ask(batch))
+            race.tell(arms, items, rng.random((len(arms), 3)) < rates[arms])
+
+    for N in (1000, 10_000, 100_000) if scale >= 1 else (1000,):
+        play(race := Race(10, N, Bernoulli(), objectives=3), 5 * N, 1)
+        yield f"ask and tell, {N:,} items", 10 * seconds(partial(play, race, 1, 100)), "ms"
+
+    def apart(K: int) -> None:
+        race = Race(K, 100 * K, Bernoulli(), objectives=3, question="population")
+        race.tell(np.repeat(range(K), 100), race.items, rng.random((100 * K, 3)) < 0.5)
+        race.status()
+
+    for K in (50, 200) if scale >= 1 else (50,):
+        yield f"status, {K} arms, 100 items each", seconds(partial(apart, K)), "s"
 
 
 def workers(scale: float) -> Iterator[Row]:
