@@ -18,7 +18,7 @@ from ._core.interrupts import deferred_interrupt, listen
 from ._core.loop import absorb, may_stop, plan
 from ._core.samplers import FrankWolfe
 from ._core.types import Floats, Ints
-from ._io.checks import MAX_ARMS, as_choice, as_count, as_names, names_or_count
+from ._io.checks import MAX_ARMS, arms_of, as_choice, as_count, as_names, names_or_count
 from ._io.rewards import place, read_rewards
 from ._io.summaries import as_memory
 from ._stored.formats import FORMAT, learner_state
@@ -141,7 +141,7 @@ class Learner:
 
     @classmethod
     def _from_table(cls, table: Any, arms: Any, **settings: Any) -> "Learner":
-        names = table.own_arms() if arms is None else tuple(map(str, as_names(arms, "arms")))
+        names = arms_of(table) if arms is None else tuple(map(str, as_names(arms, "arms")))
         learner = cls(names, objectives=table.objectives, **settings)
         indices = learner._design.arm_index.find(table.arm_names)[table.arms]
         if len(indices):

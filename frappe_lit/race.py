@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._io.checks import Index, Ints, as_choice, as_count, names_or_count
+from ._io.checks import Index, Ints, arms_of, as_choice, as_count, names_or_count
 from ._io.rewards import read_rewards
 from ._stored.formats import FORMAT, race_state
 from ._verdicts.board import averaged
@@ -136,7 +136,7 @@ class Race:
 
         if isinstance(items, str | os.PathLike):
             items = read_items(items, table.item_column)
-        arms = sorted(table.own_arms()) if arms is None else arms
+        arms = sorted(arms_of(table)) if arms is None else arms
         items = table.item_names if items is None else items
         race = cls(arms, items, objectives=table.objectives, **settings)
         if not table.arm_names:

@@ -43,7 +43,7 @@ def as_memory(table: Any, arms: np.ndarray, K: int, family: Any) -> Memory:
     squares = (n - 1) * sd**2 + n * offset**2
     np.add.at(moments[..., SUM], arms, np.where(counted, x, n * offset))
     np.add.at(moments[..., SQUARES], arms, np.where(counted, x, squares))
-    counts = np.bincount(arms, n[:, 0], K)
+    counts = np.bincount(arms, n[:, 0], K).astype(float)
     total, N = moments[..., SUM], np.maximum(counts, 1)[:, None]
     moments[..., FIRST] = first
     moments[..., VARIANCE] = np.maximum(moments[..., SQUARES] - total**2 / N, 0) / N

@@ -105,19 +105,21 @@ def run(args: argparse.Namespace) -> None:
     settings["epsilon"] = [about["epsilon"] for about in setup["objectives"].values()]
     if args.item is None:
         learner: Any = Learner._from_table(table, None, **settings)
-        status, notes = learner.status(final=args.final), list(table.notes)
+        status = learner.status(final=args.final)
+        notes = [*table.notes, *status.notes]
     else:
         settings |= {"seed": args.seed, "question": setup["question"]}
         learner, repeats = Race._from_table(table, None, args.items, args.benchmark, **settings)
         status = learner.status(final=args.final)
         notes = [*table.notes, *item_notes(args, status, len(learner.items)), *repeats]
+        notes += status.notes
     normal = [n for n, f in zip(directions, families, strict=True) if type(f) is UnknownVariance]
     notes += [] if args.benchmark or args.final else gaussian_note(status, normal)
     guess, flags = guess_note(setup["guessed"], table.ignored)
     size = 0 if status.done or args.final else len(learner.arms) if wanted is None else wanted
     if args.json:
         report = {**as_json(status), "next": learner.ask(size), **setup, "warnings": warnings}
-        report["notes"] += notes + doubts + [f"{guess} To state it, add {flags}"] * bool(flags)
+        report["notes"] = notes + doubts + [f"{guess} To state it, add {flags}"] * bool(flags)
         print(json.dumps(report, indent=2, allow_nan=False))
     else:
         command = f"  frappe-lit {shlex.join(args.words)} {flags}"
@@ -139,10 +141,8 @@ def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, A
     higher = match_columns(args.maximise, names, "--maximise")
     for j in set(lower) & set(higher):
         raise ValueError(f"{names[j]!r} is in both --minimise and --maximise: choose one")
-    given, binary = (
-        declared(names, args.range, args.exact),
-        ((table.values == 0) | (table.values == 1)).all(axis=0),
-    )
+    given = declared(names, args.range, args.exact)
+    binary = ((table.values == 0) | (table.values == 1)).all(axis=0)
     if table.summary:
         binary = [name not in table.summary for name in names]
     families = [
@@ -184,7 +184,7 @@ def _print_status(setup: dict[str, Any], status: Any, notes: list[str], guesses:
         lines.append(f"  {name}{unit}: {about['direction']}; {about['noise']}{tolerance}")
     lines += [f"Trade-off: {words}" for words in setup["trade_offs"]]
     lines += [f"Ignored columns: {', '.join(setup['ignored']) or 'none'}", ""]
-    verdict, _, table = as_text(status, [*notes, *status.notes]).partition("\n\n")
+    verdict, _, table = as_text(status, notes).partition("\n\n")
     print(*(wrapped(printable(line)) for line in lines), verdict, *guesses, "", table, sep="\n")
     sys.stdout.flush()
 

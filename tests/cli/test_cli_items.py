@@ -29,7 +29,7 @@ def status(tmp_path, capsys):
 def test_a_complete_table_gets_its_exact_front_with_no_assumption(status):
     report = status(DIGITS, "--minimise", "brier,work", "--benchmark", "--json")
     assert report["done"] and report["pareto_set"] == FRONT and report["next"] == []
-    assert report["question"] == "benchmark" and "benchmark of 800 items" in report["notes"][0]
+    assert report["question"] == "benchmark" and "benchmark of 800 items" in str(report["notes"])
 
 
 def test_the_same_table_leaves_the_population_open(status, tmp_path):
@@ -105,7 +105,7 @@ def test_arms_that_beat_each_other_in_a_circle_are_not_all_dropped(status):
         for loses in (0, 1)
     ]
     report = status(pd.DataFrame(rows, columns=["arm", "item", "solved"]), "--json")
-    assert report["undecided"] == ["a", "b", "c"] and "every arm seems" in report["notes"][1]
+    assert report["undecided"] == ["a", "b", "c"] and "every arm seems" in str(report["notes"])
 
 
 def test_an_objective_with_no_range_is_named(status):

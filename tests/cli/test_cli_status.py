@@ -121,7 +121,7 @@ def test_a_single_row_an_arm(report):
     found = report(results(1))
     assert (found["done"], found["forecast"]) == (False, None)
     assert found["undecided"] == found["next"] == ["007", "=cheap", "NA"]
-    assert "too few rows" in found["notes"][0]
+    assert "too few rows" in str(found["notes"])
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_a_workbook_ends_at_its_last_value(read):
 def test_a_zip_archive_is_no_workbook(read):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("samples/1.json", "{}")
-    with pytest.raises(ValueError, match="zip archive, not an xlsx workbook"):
+    with pytest.raises(ValueError, match="zip archive, but not a readable xlsx workbook"):
         read(data.getvalue())
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc
 
+from .cells import ID
 from .columns import Column, listed
 
 LEVEL = 0.004  # the chance of a false note on the row order, and that of one on the columns
@@ -56,7 +57,7 @@ def check_assumptions(
             clocks.append(column.name)  # it is the row order again
             continue
         (p,), (share,) = overall.against(by_arm, False)
-        if len(overall.size) <= 4 and share > 0.8 and p < LEVEL:
+        if len(overall.size) <= 4 and share > 0.8 and p < LEVEL and not ID.fullmatch(column.name):
             fixed += _differences(column, arms)
         if found := _strongest(ranks, within, ordered, LEVEL / len(unused), SLIGHT * (p > LEVEL)):
             linked.append((*found, column.name))
@@ -101,7 +102,7 @@ def _strongest(
     for name, y in ranks.items():
         p, share = y.against(x, ordered)
         clear = (p < level / (len(ranks) * len(p))) & (share > least)
-        found += [(min(share[arm], 1), name, arm) for arm in np.flatnonzero(clear)]
+        found += [(min(share[arm], 1), name, int(arm)) for arm in np.flatnonzero(clear)]
     return max(found, default=None)
 
 

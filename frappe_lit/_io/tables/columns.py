@@ -24,7 +24,7 @@ class Column:
     rows: np.ndarray
     is_index: bool = False
 
-    def error(self, i: int, cause: str) -> ValueError:
+    def error(self, i: int | np.intp, cause: str) -> ValueError:
         return ValueError(f"row {self.rows[i]}, column {self.name!r}: {cause}")
 
     @cached_property
@@ -44,8 +44,8 @@ class Column:
     @cached_property
     def is_score(self) -> bool:
         """Does it hold numbers, both of two verdicts, or lengths of time?"""
-        if self.is_numeric or not self.sample:
-            return self.is_numeric
+        if self.is_numeric:
+            return True
         if all(key(text) in VERDICTS for text in set(self.sample)):
             return {VERDICTS.get(key(text)) for text in self.labels[1]} >= {0, 1}
         clocks = all(map(CLOCK.fullmatch, self.sample))  # which may also be times of day
@@ -94,8 +94,6 @@ class Column:
 
 def joined(columns: list[Column]) -> Column:
     """One column from several, with cells such as "3 / 40". A setting may be left empty."""
-    if len(columns) == 1:
-        return columns[0]
     parts = []
     for codes, texts in (column.labels for column in columns):
         shown = [repr(text) if "/" in text.split() else text or "-" for text in texts]
@@ -120,10 +118,8 @@ def match_columns(names: Sequence[str], columns: Sequence[str], what: str) -> li
         pieces, name, rest = _pieces(*rest[:n]), rest[0], rest[n:]
         alike = [j for j, other in enumerate(keys) if other == pieces]
         if len(alike := [j for j in alike if columns[j] == name] or alike) != 1:
-            count = "more than one" if alike else "no"
-            raise ValueError(
-                f"{what}: {count} column is called {name!r}; the choices are {listed(columns)}"
-            )
+            problem = f"{'more than one' if alike else 'no'} column is called {name!r}"
+            raise ValueError(f"{what}: {problem}; the choices are {listed(columns)}")
         found += alike
     return found
 

@@ -59,10 +59,8 @@ def read_grid(
         read_as = encoding or chardet.detect(data, **_DETECT)["encoding"] or "binary data"
         text = data.decode(read_as)
     except (LookupError, UnicodeError) as error:
-        raise ValueError(
-            f"the file cannot be read as text ({error}): "
-            "name its encoding with --encoding, or save it as UTF-8 CSV or as xlsx"
-        ) from error
+        remedy = "name its encoding with --encoding, or save it as UTF-8 CSV or as xlsx"
+        raise ValueError(f"the file cannot be read as text ({error}): {remedy}") from error
     # Unicode can be recognised. Which older encoding a file has is a matter of odds.
     sure = encoding or read_as.lower().startswith(("ascii", "utf"))
     doubts = [f"the file was read as {read_as}. If names look wrong, set --encoding."] * (not sure)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import ID, key, words
-from .columns import Column, listed
+from .columns import Column
 
 _NAMES = words(
     "metric|measure|measurement|variable|kpi|indicator|quantity|stat|statistic|kennzahl|metrik"
@@ -29,10 +29,6 @@ def _as_names(column: Column, missing: set[str]) -> int:
     return points + (2 if _NAMES.search(column.name) else bool(_HINT.search(column.name)))
 
 
-def _as_values(column: Column) -> int:
-    return 2 if _VALUES.fullmatch(column.name) else bool(_SCORES.search(column.name))
-
-
 def widen(
     keys: list[Column], others: list[Column], wanted: list[str] | None, include: Sequence[str]
 ) -> tuple[list[Column], list[Column], list[str]]:
@@ -48,14 +44,13 @@ def widen(
     measured = [c for c in others if c.is_numeric and not (c.is_index or ID.fullmatch(c.name))]
     texts = [c for c in others if not c.is_numeric and 2 <= len(set(c.sample)) <= 20]
     signs = {c: _as_names(c, missing) for c in texts if c.varies_within(keys[0])}
-    if not measured or not signs:
+    held = {c: 2 if _VALUES.fullmatch(c.name) else bool(_SCORES.search(c.name)) for c in measured}
+    if not held or not signs:
         return keys, others, []
-    names, values = max(signs, key=signs.__getitem__), max(measured, key=_as_values)
-    if signs[names] + _as_values(values) < 3 + (len(measured) > 1) or key(values.name) in named:
+    names, values = max(signs, key=signs.__getitem__), max(held, key=held.__getitem__)
+    if signs[names] + held[values] < 3 + (len(held) > 1) or key(values.name) in named:
         return keys, others, []
-    metric, metrics = names.labels
-    if "" in metrics:
-        raise names.error(int(np.argmax(metric == metrics.index(""))), "the metric is not named")
+    metric, metrics = names.filled("metric").labels
     if len(metrics) > 20:
         raise ValueError(f"column {names.name!r} names {len(metrics):,} metrics: keep at most 20")
     groups = [column.labels[0] for column in keys]
@@ -73,8 +68,5 @@ def widen(
         differs = (c.labels[0] != c.labels[0][first][place]).any()
         is_index = c.is_index or differs or (c.is_numeric and c not in measured)
         rest.append(Column(c.name, c.cells[first], c.rows[first], is_index))
-    note = (
-        f"the table is long: column {names.name!r} names the metrics ({listed(metrics, 5)}), and "
-        f"each takes its values from column {values.name!r}."
-    )
+    note = f"the table is long: {names.name!r} names the metrics, and {values.name!r} holds them."
     return rest[: len(keys)], wide + rest[len(keys) :], [note]

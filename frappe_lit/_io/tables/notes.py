@@ -1,6 +1,5 @@
 """Notes on rows that are not fresh observations, and on objectives that may be no scores."""
 
-import re
 import shlex
 
 import numpy as np
@@ -10,12 +9,8 @@ from .assumptions import check_assumptions, only_rises
 from .cells import ID, words
 from .columns import Column, listed
 
-_TOTAL = re.compile(
-    r"(\S* ?[ _(]|\W*)((grand |sub-?)?totals?|sum|summary|mean|average|avg|median|overall|all|std"
-    r"|sd|stdev|gesamt|summe|mittelwert|moyenne|promedio|итого|среднее|合计|合計|平均)"
-    r"(\W*| of .*| ?[(:].*)"
-)
-_SUMMARY = words("sd|std|stdev|stddev|sem|stderr|score.?error|visitors|impressions")
+_TOTAL = words(r"(\S* ?[_(]|grand )?(totals?|mean|average|median|overall|std|gesamt|moyenne)\W*")
+_SUMMARY = words("sd|std|stdev|stddev|sem|stderr|score.?error|visitors|users|sessions")
 
 
 def skipped(arms: Column, keep: np.ndarray) -> list[str]:
@@ -41,7 +36,7 @@ def summaries(arms: Column, others: list[Column]) -> list[str]:
     for column in [arms, *(c for c in others if not c.sortable[1])]:
         codes, texts = column.labels
         rare = np.bincount(codes) <= (1 if column is arms else len(arms.labels[1]))
-        for k in (k for k in np.flatnonzero(rare) if _TOTAL.fullmatch(texts[k][:60].lower())):
+        for k in (k for k in np.flatnonzero(rare) if _TOTAL.fullmatch(texts[k])):
             where = f"row {column.rows[codes == k][0]} ({texts[k]!r:.60} in {column.name!r})"
             return [
                 f"{where} looks like a summary, but counts as an observation. Delete such rows."

@@ -39,17 +39,6 @@ class Observations(NamedTuple):
     warnings: tuple[str, ...]  # on a guessed encoding
     arm_is_guessed: bool
 
-    def own_arms(self) -> tuple[str, ...]:
-        """The arms, where the user lists none."""
-        if not self.arm_names:
-            raise ValueError("the table has no observations: list the arms")
-        if self.arm_is_guessed and len(self.arm_names) == 1:
-            raise ValueError(
-                f"{self.arm_column!r} names only one arm, {listed(self.arm_names)}. Set arm to it, "
-                f"or to the right columns among {listed([*self.objectives, *self.ignored])}"
-            )
-        return self.arm_names
-
 
 def read_rows(source: Any, **columns: Any) -> Observations:
     """`read_observations` for a Python user: the notes come as warnings."""
@@ -82,20 +71,21 @@ def read_observations(
         raise ValueError("sd maps objectives to columns, and needs count (--count COLUMN) as well")
     if count is not None and item is not None:
         raise ValueError("a race pairs the scores on each item, so it cannot use summaries (count)")
-    if isinstance(source, pd.DataFrame):
-        columns, delimiter, notes, unsure = frame_columns(source), None, [], []
-    elif isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
         cells, rows, delimiter, notes, unsure = read_grid(
             source, sheet, encoding, delimiter, skip_incomplete
         )
         columns = grid_columns(cells, rows, _as_list(arm))
+    elif isinstance(source, pd.DataFrame):
+        columns, delimiter, notes, unsure = frame_columns(source), None, [], []
     else:
         raise ValueError(f"source must be a path or a data frame, not {type(source).__name__}")
 
     items = pick(_as_list(item), columns, "item")
     sizes = pick(_as_list(count), columns, "count") + pick([*(sd or {}).values()], columns, "sd")
     parts = _arm_columns([c for c in columns if c not in items + sizes], _as_list(arm))
-    keys, others = [joined(parts), *items], [c for c in columns if c not in parts + items + sizes]
+    keys = [joined(parts) if len(parts) > 1 else parts[0], *items]
+    others = [column for column in columns if column not in parts + items + sizes]
     wanted = None if objectives is None else _as_list(objectives)
     keys, others, widened = (keys, others, []) if sizes else widen(keys, others, wanted, include)
     arms, item_column = keys[0].filled("arm"), keys[1].filled("item") if items else None
@@ -136,7 +126,7 @@ def read_items(path: str | os.PathLike[str], column: str) -> tuple[str, ...]:
     head = list(map(key, cells[0]))
     j, top = (head.index(key(column)), 1) if key(column) in head else (0, 0)
     if len(head) > 1 and not top:
-        raise ValueError(f"{path} must have one item to a line, or a column called {column!r}")
+        raise ValueError(f"{path} needs a column {column!r}, or one item a line (quote any commas)")
     return Column(str(path), cells[top:, j], rows[top:]).filled("item").labels[1]
 
 
@@ -149,8 +139,6 @@ def _labelled(column: Column | None, keep: np.ndarray) -> tuple[Any, tuple[str, 
 
 
 def _arm_columns(columns: list[Column], arm: list[str]) -> list[Column]:
-    if not columns:
-        raise ValueError("the table has no observations")
     names = [column.name for column in columns]
     if arm or "arm" in map(key, names):
         return pick(arm or ["arm"], columns, "arm")

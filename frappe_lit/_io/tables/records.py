@@ -20,7 +20,7 @@ def record_rows(text: str, sheet: str | None, skip: bool) -> tuple[list[list[Any
     rows, letters = [], 0
     try:
         found = list(_documents(text, skip, notes))
-        records = _records(found[0], sheet, notes) if len(found) == 1 else found
+        records = _records(found[0], sheet) if len(found) == 1 else found
         for record in records:
             row = [""] * len(places)
             for name, value in _leaves(record):
@@ -51,19 +51,17 @@ def _documents(text: str, skip: bool, notes: list[str]) -> Iterator[Any]:
         yield document
 
 
-def _records(document: Any, sheet: str | None, notes: list[str]) -> list[Any]:
-    """A list of records, an object around one, pandas' other layouts, or a single record."""
+def _records(document: Any, sheet: str | None) -> list[Any]:
+    """A list of records, the largest such list in an object, pandas' layouts, or one record."""
     if isinstance(document, list):
         return document
     lists = sorted(_lists(document), key=lambda found: -len(found[1]) * len(found[1][0]))[:20]
     if named := {".".join(path): records for path, records in lists}:
-        largest, *others = named
-        alike = any(named[name][0].keys() == named[largest][0].keys() for name in others)
+        keys, *others = (records[0].keys() for records in named.values())
+        alike = any(2 * len(keys & other) >= len(keys) for other in others)
         if sheet not in named and (alike or sheet is not None):
             raise ValueError(f"which list of records? Set sheet to one of {list(named)!r:.300}")
-        if others and sheet is None:
-            notes.append(f"the JSON's largest list, {largest!r}, was read. --sheet names another.")
-        return named[sheet or largest]
+        return named[sheet] if sheet else lists[0][1]
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
         return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     if all(key.isdigit() for key in document):

@@ -10,6 +10,8 @@ from .cells import MISSING, STATES, VERDICTS, clean, key, quantity, seconds
 from .columns import Column
 
 _AMBIGUOUS = re.compile(r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*")  # 1,234 or 1.234
+# What a failed run leaves: nothing, "n/a", or words such as "timed out".
+_ABSENT = re.compile(rf"{MISSING.pattern}|[^\d=]*|(error|fail|timeout).*", re.I)
 _LETTERS = {"c": 1, "p": 0.5, "i": 0, "n": 0}  # correct, partial, incorrect, no answer
 
 
@@ -28,11 +30,8 @@ def decimal_mark(columns: list[Column], point_is_usual: bool) -> str:
                 doubts.append((column, grouped[0], len(grouped) < len(texts)))
     for column, text, mixed in doubts:
         if mixed or not (shown or (point_is_usual and "." in text)):
-            raise column.error(
-                int(np.argmax(column.cells == text)),
-                f"{text.strip()!r} may hold a decimal mark or a thousands separator: "
-                "set decimal to '.' or ','",
-            )
+            cause = f"{text.strip()!r} may hold a decimal mark or a thousands separator"
+            raise column.error(np.argmax(column.cells == text), f"{cause}: set decimal to . or ,")
     return shown[0] if shown else "."
 
 
@@ -53,11 +52,11 @@ def as_numbers(column: Column, mark: str, skip: bool) -> tuple[np.ndarray, str]:
     if {"c", "i"} <= {key(cell) for cell in distinct} - {""} <= _LETTERS.keys():
         values = np.array([_LETTERS.get(key(cell), np.nan) for cell in distinct], float)
     good = np.isfinite(values)
-    bad = [k for k in np.flatnonzero(~good) if not (skip and _is_absent(clean(distinct[k])))]
+    bad = [k for k in np.flatnonzero(~good) if not (skip and _ABSENT.fullmatch(clean(distinct[k])))]
     if bad:
         where = np.flatnonzero(np.isin(codes, bad))
         text = clean(distinct[bad[0]]) if pd.notna(distinct[bad[0]]) else ""
-        raise column.error(where[0], _why_not(text, mark, len(where), good.any()))
+        raise column.error(where[0], _why_not(text, mark, len(where), any(good)))
     values[~good] = np.nan
     kinds = list(dict.fromkeys(units[good].tolist())) or [""]
     if len(kinds) > 1:  # durations alone can be brought to one unit
@@ -70,16 +69,9 @@ def as_numbers(column: Column, mark: str, skip: bool) -> tuple[np.ndarray, str]:
     return values[codes], kinds[0] if len(kinds) == 1 else "s"
 
 
-def _is_absent(text: str) -> bool:
-    """Is it what a failed run leaves: nothing, "n/a", or words such as "timed out"?"""
-    return bool(
-        MISSING.fullmatch(text) or re.fullmatch(r"[^\d=]*|(error|fail|timeout).*", text, re.I)
-    )
-
-
 def _why_not(text: str, mark: str, count: int, some_good: bool) -> str:
     remedy = "Write the column as numbers, or name the objectives to leave it out"
-    if _is_absent(text) and some_good:
+    if _ABSENT.fullmatch(text) and some_good:
         remedy = "Mend it, or leave such rows out with --skip-incomplete (skip_incomplete=True)"
     if text.startswith("="):
         cause = f"the formula {text!r:.60} was never computed, so it has no saved result"
