@@ -101,7 +101,8 @@ def identify(
             result = evaluate(inputs[arm])
             if stated is None and count == first:
                 known = _objectives_of(result, columns)
-                if known != learner.objectives or status.samples < count:
+                limits_wait = require and not status.require
+                if known != learner.objectives or status.samples < count or limits_wait:
                     learner = start(known)
                 unsure = unsure and list(known) == columns and not hasattr(result, "keys")
             what = f"the result for arm {arm!r}, {result!r},"

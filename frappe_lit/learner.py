@@ -75,6 +75,8 @@ class Learner:
     (['old'], {'new': 'ms <= 3'})
     """
 
+    _ruling: tuple[LearnerFindings, Ruling] | None  # kept until the next result
+
     def __init__(
         self,
         arms: int | Sequence[Any],
@@ -275,7 +277,7 @@ class Learner:
     def _start(self, design: Design, memory: Memory | None = None) -> None:
         self._evidence, self._design = new_evidence(design, memory), design
         self._rule = STOPPING[design.stopping].rule(design, self._evidence, None)
-        self._ruling: tuple[LearnerFindings, Ruling] | None = None
+        self._ruling = None
         self._sampler = FrankWolfe(self._owed, empty_game(len(self.arms)))
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 

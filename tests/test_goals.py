@@ -118,7 +118,7 @@ def test_a_mean_on_the_limit_ends_with_a_tolerance_and_the_report_says_so():
     assert strict.ask(3) == ["B"] * 3
     status = finish(shop("page load <= 0.35", epsilon=[0, 0.1]), evaluate)
     assert "B" in status.optimal
-    assert "'B' may break the limit 'page load <= 0.35', by up to epsilon (0.1)." in status.notes[0]
+    assert "'B' may break 'page load <= 0.35' by up to 0.1." in " ".join(str(status).split())
 
 
 def test_an_exact_value_on_the_limit_meets_it_despite_rounding():
@@ -153,6 +153,11 @@ def test_identify_learns_the_names_from_a_result_and_resumes_where_it_stopped(tm
         parts = run(evaluate, budget, "parts.csv")
     assert list(whole.infeasible) == ["slow"] and str(parts) == str(whole)
     assert (tmp_path / "parts.csv").read_text() == (tmp_path / "whole.csv").read_text()
+
+
+def test_identify_applies_a_limit_to_results_that_have_no_names():
+    status = fl.identify(noisy(SHOP), list(SHOP), UNIT, WAYS, require="objective 1 <= 0.05")
+    assert len(status.infeasible) == 4
 
 
 def test_identify_never_drops_a_limit_that_it_cannot_read():

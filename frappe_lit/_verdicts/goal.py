@@ -41,7 +41,7 @@ def rule(
     tolerances = design.epsilon[[limit.objective for limit in design.limits]]
     met = rooms[:, 0] + tolerances[:, None] >= 0  # [limit, arm]
     ranking = best_first(np.nan_to_num(means) @ design.cone.W.T, slack)
-    order, meets = ranking if design.goal == "shortlist" else None, met.all(axis=0)
+    order, meets = ranking if design.goal == "shortlist" else None, np.all(met, axis=0)
     found = decide(lead, slack, meets, breaks, order)
     if not (found.listed.any() or breaks.all()):
         # Each arm seems dominated by another, which takes a race with gaps. So certify nothing.
@@ -59,14 +59,14 @@ def rule(
         ).tolist(),
         optimal=np.flatnonzero(optimal).tolist(),
         dominated=_pairs(found.witness),
-        weakest=_blocker(open_limits, found.open_pairs, lead, seeming),
+        weakest=_blocker(open_limits, found.open_pairs, lead, slack, seeming),
         infeasible=dict(sorted(broken.items())),
     )
     covering = decide(lead, slack, meets, breaks, ranking) if slack.any() and not order else found
     near = found.listed & met & (rooms[:, 0] < 0)
     notes = [
-        f"{some([design.arms[a] for a in np.flatnonzero(near[c])])} may break the limit "
-        f"{design.require[c]!r}, by up to epsilon ({tolerances[c]:g})."
+        f"epsilon loosens a limit: {some([design.arms[a] for a in np.flatnonzero(near[c])])} "
+        f"may break {design.require[c]!r} by up to {tolerances[c]:g}."
         for c in np.flatnonzero(near.any(axis=1))
     ]
     return Ruling(not found.undecided.any(), verdicts, _pairs(covering.stand_in), running, notes)
@@ -76,11 +76,13 @@ def _pairs(others: Ints) -> dict[int, int]:
     return {k: i for k, i in enumerate(others.tolist()) if i >= 0}
 
 
-def _blocker(limits: Flags, pairs: Flags, lead: Floats, seeming: Floats) -> Weakest | None:
-    """An open limit; or else an open pair, on a row where neither is certified to be ahead."""
+def _blocker(
+    limits: Flags, pairs: Flags, lead: Floats, slack: Floats, seeming: Floats
+) -> Weakest | None:
+    """An open limit; or else an open pair, on the row where the rival has shown least."""
     for c, arm in np.argwhere(limits)[:1].tolist():
         return Weakest(arm, None, c, math.nan)
     for i, k in np.argwhere(pairs)[:1].tolist():
-        row = int(np.argmin(lead[k, i] >= 0))
+        row = int(np.lexsort((lead[k, i] >= 0, lead[k, i] + slack >= 0))[0])
         return Weakest(*((k, i) if seeming[k, i, row] > 0 else (i, k)), row, math.nan)
     return None

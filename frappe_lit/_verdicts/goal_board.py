@@ -1,10 +1,13 @@
 """A race under limits, or for a shortlist. `steps.race.paired_leads` specifies its leads."""
 
+import math
+
 import numpy as np
 
 from ..steps.preferences import Floats
 from ..steps.race import bound_level, paired_room
 from .board import Board, Standing
+from .contest import Contest, items_needed
 from .design import Design
 from .goal import Ruling, rule
 
@@ -41,6 +44,18 @@ class GoalBoard(Board):
             running = self.ruling.running
             self._verdicts = Standing(found.dominated, sorted({*running} - decided), running)
         return self._verdicts
+
+    def contest(self) -> Contest | None:
+        """The differences behind the comparison that blocks the race, if it is one of two arms."""
+        a, b, row, _ = self.ruling.verdicts.weakest or (0, None, 0, 0)
+        if b is None or not self.scores.shared[a, b]:
+            return None
+        rules, gap, D = self.rules, self.gaps[a, b], self.scores.differences(a, b)
+        margin = np.maximum(np.abs(gap), rules.slack - np.abs(gap))  # a win, or a near tie
+        eta, usable = math.exp(-self.level), self.scores.usable_by(a, b)
+        needed = items_needed(margin, (rules.W @ D).var(axis=1), eta, rules)[row]
+        needed = max(needed, min(1.1 * usable, rules.N))  # it is open, whatever the formula says
+        return Contest(D, usable, rules.W[row], eta, rules, needed)
 
     def _leads(self, a: int, b: int) -> Floats:
         unknown, gap, slack = self.unknown(a, b), self.gaps[a, b], self.rules.slack

@@ -23,10 +23,11 @@ def race_findings(board: Board, pending: Ints) -> Findings:
     """A snapshot, which later scores do not change."""
     found, arms, counts = board.verdicts(), range(board.rules.K), board.scores.counts.copy()
     means, low, high = np.stack([_estimate(board, a) for a in arms], axis=1)
+    numbers = counts, pending, means, (low, high)
     notes = [_question(board), *(_obstacles(board) if found.running else [])]
     if isinstance(board, GoalBoard):
         done, verdicts, covered, _, near = board.ruling
-        return Findings(done, counts, pending, means, (low, high), verdicts, near + notes, covered)
+        return Findings(done, *numbers, verdicts, near + notes, covered, contest=board.contest())
     standing = [a for a in arms if a not in found.witnesses]
     optimal = [a for a in standing if a not in found.undecided]
     tried = [a for a in standing if counts[a]]
@@ -34,7 +35,7 @@ def race_findings(board: Board, pending: Ints) -> Findings:
     answer, done = sorted(front.union(optimal)), not found.undecided
     weakest, contest = (None, None) if done else hardest(board, answer)
     verdicts = Verdicts(answer, optimal, found.witnesses, weakest)
-    numbers, covered = (counts, pending, means, (low, high)), _covered(board, means, tried)
+    covered = _covered(board, means, tried)
     return Findings(done, *numbers, verdicts, notes, covered, contest=contest)
 
 

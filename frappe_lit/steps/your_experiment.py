@@ -156,7 +156,7 @@ def decide(
     if order is None:
         replaces, kept = no_worse & beats, no_worse | (lead + slack > 0).any(axis=2)
     else:
-        replaces, kept = (lead + slack >= 0).all(axis=2), beats
+        replaces, kept = np.all(lead + slack >= 0, axis=2), beats
         for i, k in itertools.combinations(order, 2):  # i comes before k
             if listed[i] and listed[k] and feasible[i] and replaces[i, k]:
                 listed[k], stand_in[k] = False, i

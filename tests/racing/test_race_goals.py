@@ -122,3 +122,15 @@ def test_a_margin_over_the_control_adds_to_what_a_bet_can_lose():
     level = math.log(wealth(np.full(20, 0.5), 0, 1.5))
     assert paired_room(X, 0, 20, limit, 0, level - 0.01, rules)[0] > 0
     assert paired_room(X, 0, 20, limit, 0, level + 0.01, rules)[0] == -math.inf
+
+
+def test_a_race_for_a_shortlist_says_what_holds_it_up_and_roughly_for_how_long():
+    X = np.array([table([[0.55, 0.5]], 4000, 0)[0], table([[0.5, 0.5]], 4000, 1)[0]])
+    race = fl.Race(
+        2, 4000, UNIT, HELPFUL, 0.05, NAMES, 0.1, question="population", goal="shortlist"
+    )
+    for arm, item in race.ask(100):
+        race.tell(arm, item, X[arm, :, item])
+    lead = race.status().lead
+    assert lead.items == 50 and lead.low < lead.mean < lead.high
+    assert 0.2 < lead.more / (finish(race, X).samples / 2 - 50) < 5

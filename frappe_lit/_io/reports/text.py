@@ -9,7 +9,8 @@ from .table import columns, printable, with_interval
 
 WIDTH = 72  # of a line of words; the table is as wide as its columns
 MAX_NOTES, MAX_NAMES = 4, 20
-TERMS = "the question is", "one look holds"  # notes that say what a verdict means are never cut
+# Notes that say what a verdict means are never cut.
+TERMS = "the question is", "one look holds", "epsilon loosens"
 
 
 def as_text(status: Any, notes: Sequence[str] | None = None) -> str:
