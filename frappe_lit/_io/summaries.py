@@ -10,10 +10,14 @@ from .._core.tally import FIRST, SQUARES, SUM, VARIANCE
 
 def as_memory(table: Any, arms: np.ndarray, K: int, family: Any) -> Memory:
     """An objective with an sd is a mean. Any other is a number of successes, unless it is exact."""
-    n, x, L = table.summary[None][:, None], table.values, len(table.objectives)
+    n, x, L = table.summary[None][0][:, None], table.values, len(table.objectives)
     for i in np.flatnonzero(~((n % 1 == 0) & (n >= 1) & (n <= 1e12)))[:1]:
         raise ValueError(f"row {table.rows[i]}: a count is a whole number from 1 to 10^12")
-    sd = np.column_stack([table.summary.get(name, 0 * n[:, 0]) for name in table.objectives])
+    sd = np.zeros_like(x)
+    for j, (name, unit) in enumerate(zip(table.objectives, table.units, strict=True)):
+        sd[:, j], own = table.summary.get(name, (0, unit))
+        if own != unit:
+            raise ValueError(f"{name!r} has the unit {unit!r}, but its sd has {own!r}: use one")
     sd = np.where(n > 1, sd, 0)  # a single observation has none
     exact = np.array([family.part(j).exact for j in range(L)])
     counted = np.array([name not in table.summary for name in table.objectives]) & ~exact

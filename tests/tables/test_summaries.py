@@ -65,6 +65,12 @@ def test_impossible_summaries(column, value, message):
         fl.Learner.from_observations(summaries, [MIXED[0], fl.Bounded(0, 2e6), MIXED[2]], **OPTIONS)
 
 
+def test_a_mean_and_its_sd_share_a_unit():
+    frame = pd.DataFrame({"arm": ["a"], "n": [9], "ms": ["250 ms"], "spread": ["0.1 s"]})
+    with pytest.raises(ValueError, match="unit 'ms', but its sd has 's'"):
+        fl.Learner.from_observations(frame, fl.UnknownVariance(), **OPTIONS)
+
+
 def test_a_race_and_a_replay_need_the_rows():
     summaries = rows_and_summaries(["arm"])[1]
     with pytest.raises(ValueError, match="a race .* cannot use summaries"):

@@ -90,7 +90,7 @@ def check_assumptions(
 def only_rises(arms: np.ndarray, x: np.ndarray) -> bool:
     """Does it never fall within an arm, and rise too often for that to be chance?"""
     order = np.argsort(arms, kind="stable")
-    steps = np.diff(x[order])[np.diff(arms[order]) == 0]
+    steps = np.diff(x[order] / 2)[np.diff(arms[order]) == 0]  # halves cannot overflow
     return bool((steps >= 0).all() and (steps > 0).sum() >= 10)
 
 

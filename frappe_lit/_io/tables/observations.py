@@ -33,7 +33,7 @@ class Observations(NamedTuple):
     units: tuple[str, ...]  # of each objective, as its cells give it
     values: np.ndarray
     rows: np.ndarray  # the row in the file, from 1, or the position in the frame, from 0
-    summary: dict[str | None, np.ndarray]  # each mean's sd, and under None the counts
+    summary: dict[str | None, tuple[np.ndarray, str]]  # each mean's sd and unit; None: counts
     ignored: tuple[str, ...]  # the columns not used
     notes: tuple[str, ...]  # what to know before trusting a verdict, the gravest first
     warnings: tuple[str, ...]  # on a guessed encoding
@@ -100,7 +100,7 @@ def read_observations(
         raise ValueError(f"every row lacks a value in one of {listed([c.name for c in chosen])}")
     scores = {column.name: y[keep] for column, y in zip(chosen, numbers, strict=True)}
     means = [None, *(column.name for column in pick(list(sd or {}), chosen, "sd"))]
-    summary = {m: as_numbers(c, mark, True)[0][keep] for m, c in zip(means, sizes, strict=False)}
+    summary = {m: as_numbers(c.only(keep), mark, True) for m, c in zip(means, sizes, strict=False)}
     notes = skipped(arms, keep) + notes + widened
     if len(keep) and not sizes:
         kept = [c.only(keep) for c in keys], scores, [c.only(keep) for c in unused]
