@@ -122,3 +122,17 @@ def test_it_copes_with_no_results_and_refuses_a_benchmark():
         assert status.undecided == [0, 1] and status.front_share == {0: 0, 1: 0} and str(status)
     with pytest.raises(ValueError, match="one look is for a sample"):
         fl.Race(2, 5, ANY).status(final=True)
+
+
+def test_epsilon_lowers_the_bar_for_keeping_an_arm_by_just_that_much():
+    a, b = close_pair(True, 0.3 * DELTA, np.random.default_rng(0))
+    for epsilon in 0.5001, 0.4999:
+        status = look([np.c_[a - 0.5], np.c_[b]], True, epsilon=epsilon)
+        assert (0 in status.optimal) == (epsilon > 0.5)
+
+
+def test_a_coins_variance_counts_as_many_more_of_each_outcome_as_the_level():
+    level = np.log(2 / (0.7 * DELTA))
+    rate, status = level / (20 + 2 * level), look(np.zeros((2, 20, 1)), False, fl.Bernoulli())
+    radius = stats.t.isf(DELTA / 4, 19) * np.sqrt(rate * (1 - rate) / 19)
+    assert status.table().loc[0, "high 0"] == pytest.approx(radius)

@@ -87,3 +87,13 @@ def test_the_blocking_interval_is_what_its_own_test_leaves_open():
         race.tell(arm, item, arm * (0.1 + (-1) ** item))
     lead, radius = race.status().lead, student_radius(40, 1.0, -math.log(0.7 * DELTA / 2))
     assert lead[:4] == pytest.approx((0.1, 0.1 - radius, 0.1 + radius, 40), abs=1e-3)
+
+
+def test_a_cover_is_bet_on_at_the_level_of_a_drop():
+    lead = brentq(lambda x: wealth(40, (x + 0.1) / 0.9) - 1 / DROP, 0, 1)
+    for factor, covered in (1.0001, {1: 0}), (0.9999, {}):
+        race = new_race(UNIT, 40, epsilon=0.1)
+        race.tell(
+            [0] * 40 + [1] * 40, [*range(40)] * 2, [[lead * factor] * L] * 40 + [[0] * L] * 40
+        )
+        assert race.status().covered == covered
