@@ -5,7 +5,6 @@ import itertools
 import math
 import threading
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from ._core.loop import absorb, may_stop, plan
 from ._core.samplers import FrankWolfe
 from ._core.types import Floats, Ints
 from ._io.checks import MAX_ARMS, arms_of, as_choice, as_count, as_names, names_or_count
-from ._io.rewards import place, read_rewards
+from ._io.rewards import check_rewards, read_rewards
 from ._io.summaries import as_memory
 from ._stored.formats import FORMAT, learner_state
 from ._verdicts.design import Design, new_design
@@ -282,11 +281,12 @@ class Learner:
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 
     def _take(self, design: Design, arms: Ints, values: Floats, rows: Any) -> None:
-        where, first = partial(place, design, arms, None, rows), design is not self._design
-        design.family.check_rewards(values, where)
-        evidence = new_evidence(design) if first else self._evidence
-        design.family.check_history(evidence.model.tally, arms, values, where)
-        if first:
+        tally = self._evidence.model.tally
+        before = np.where(tally.counts[:, None] > 0, tally.means, np.nan)
+        check_rewards(
+            design, arms, values, np.broadcast_to(before, (len(before), values.shape[1])), rows
+        )
+        if design is not self._design:
             self._start(design)
         absorb(self._evidence, arms, values)
         self._ruling = None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._io.checks import Index, Ints, arms_of, as_choice, as_count, names_or_count
-from ._io.rewards import read_rewards
+from ._io.rewards import check_rewards, read_rewards
 from ._stored.formats import FORMAT, race_state
 from ._verdicts.board import averaged
 from ._verdicts.design import Design, new_design
@@ -41,6 +41,9 @@ class Race:
     An objective with no range (`UnknownVariance`, `Gaussian`, `Poisson`) settles nothing about a
     benchmark until two arms have finished it. For a population, two arms' differences in such
     objectives must be jointly Gaussian; a given covariance is not used, and `Poisson` is refused.
+
+    An `ask` and a `tell` cost the same however long the race has run, except under limits, or
+    for a row of the cone that mixes an objective that has a range with one that has none.
 
     A race can be pickled or copied, and threads may share one.
     The limits are 500 arms, a million items, and 30 million arms x items x objectives.
@@ -145,7 +148,7 @@ class Race:
         arms = design.arm_index.find(table.arm_names)[table.arms]
         items = race._item_index.find(table.item_names)[table.items]
         values = read_rewards(design, table.values, len(arms), "the table")[1]
-        race._board.check(arms, items, values, table.rows)
+        check_rewards(design, arms, values, race._board.scores.first, table.rows, items)
         rows, values = averaged(arms * len(race.items) + items, table.values)
         race._board.add(arms[rows], items[rows], values)
         race._taken[arms, items] = True
@@ -208,7 +211,7 @@ class Race:
                     f"arm {self.arms[arms[i]]!r} is told twice on item {self.items[items[i]]!r}: "
                     "average the repeats, and tell them once"
                 )
-            board.check(arms, items, values)
+            check_rewards(design, arms, values, board.scores.first, items=items)
             board.add(arms, items, values)
             self._board, self._taken[arms, items] = board, True
 

@@ -119,7 +119,7 @@ class Status:
 
     @property
     def blocking(self) -> Comparison | None:
-        """What holds up stopping. None when done, or while some arm has no observation.
+        """What holds up stopping. None when done, after one look, or with too few results to say.
 
         Under limits, or if the goal is a shortlist, it is just one of the open comparisons.
         """

@@ -50,8 +50,25 @@ def _in_order(reward: Any, names: tuple[Any, ...], what: str) -> Any:
     return np.transpose([reward[name] for name in names])
 
 
-def place(design: Design, arms: Ints, items: Ints | None, rows: Any, i: int, j: int) -> str:
-    """Where entry j of result i is, for an error. `rows` numbers the results, if they are many."""
-    row = "" if rows is None else f"row {rows[i]}, "
-    item = "" if items is None else f" on item {design.items[items[i]]!r}"
-    return f"{row}objective {design.objectives[j]!r} of arm {design.arms[arms[i]]!r}{item}"
+def check_rewards(
+    design: Design, arms: Ints, values: Floats, before: Floats, rows: Any = None, items: Any = None
+) -> None:
+    """Refuse a reward that the family rules out. `rows` and `items` are for naming it.
+
+    `before` is (K, L), with each arm's exact values so far, and nan for an arm with no result.
+    """
+
+    def where(i: int, j: int) -> str:
+        row = "" if rows is None else f"row {rows[i]}, "
+        item = "" if items is None else f" on item {design.items[items[i]]!r}"
+        return f"{row}objective {design.objectives[j]!r} of arm {design.arms[arms[i]]!r}{item}"
+
+    design.family.check_rewards(values, where)
+    for j in np.flatnonzero(design.ranges[0] == design.ranges[1]).tolist():
+        _, first, group = np.unique(arms, return_index=True, return_inverse=True)
+        earlier = np.where(np.isnan(before[arms, j]), values[first[group], j], before[arms, j])
+        for i in np.flatnonzero(values[:, j] != earlier)[:1].tolist():
+            raise ValueError(
+                f"{where(i, j)} is declared exact, but is {values[i, j]} here and "
+                f"{earlier[i]} before"
+            )

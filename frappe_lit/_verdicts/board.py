@@ -2,17 +2,16 @@
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .._io.rewards import place
 from ..families.exponential import ExponentialFamily
 from ..steps.preferences import Floats
-from ..steps.race import Rules, verdicts
+from ..steps.race import Rules
 from .bets import Bet
 from .design import Design
-from .findings import Ints
+from .findings import Ints, Standing, settle
 from .scores import Scores
 
 MAX_SCORES = 30_000_000
@@ -39,15 +38,6 @@ def race_rules(design: Design) -> Rules:
     return Rules(K, math.inf if population else N, W, high - low, slack, design.delta)
 
 
-class Standing(NamedTuple):
-    """Arms by number."""
-
-    witnesses: dict[int, int]  # for each dropped arm
-    undecided: list[int]
-    running: list[int]
-    circular: bool = False  # every arm was dropped, so none is
-
-
 class Board:
     """Tests a claim again only when its two arms have come to share another item."""
 
@@ -60,20 +50,6 @@ class Board:
         self.broken: dict[int, str] = {}  # the arms seen to break a limit, at any look
         self._bets: dict[tuple[int, int, bytes, float], Bet] = {}
         self._verdicts: Standing | None = None
-
-    def check(self, arms: Ints, items: Ints, values: Floats, rows: Any = None) -> None:
-        """Raise ValueError if a reward is impossible under the family."""
-        where = partial(place, self.design, arms, items, rows)
-        self.design.family.check_rewards(values, where)
-        for j in np.flatnonzero(self.rules.spans == 0).tolist():
-            known = self.scores.first[:, j].copy()
-            present, first = np.unique(arms, return_index=True)
-            known[present] = np.where(np.isnan(known[present]), values[first, j], known[present])
-            for i in np.flatnonzero(values[:, j] != known[arms])[:1].tolist():
-                raise ValueError(
-                    f"{where(i, j)} is declared exact, but is {values[i, j]} here and "
-                    f"{known[arms[i]]} before"
-                )
 
     def add(self, arms: Ints, items: Ints, values: Floats) -> None:
         """Enter the scores of pairs that have none."""
@@ -92,15 +68,8 @@ class Board:
     def verdicts(self) -> Standing:
         """What the scores so far certify."""
         if self._verdicts is None:
-            arms, drop = list(range(self.rules.K)), partial(self.holds, DROP)
-            standing, undecided, running = verdicts(len(arms), drop, partial(self.holds, KEEP))
-            witnesses = {  # name a witness that still stands, if there is one
-                k: next(i for i in standing + arms if i != k and drop(i, k))
-                for k in arms
-                if k not in standing
-            }
-            found = Standing(witnesses, undecided, running)
-            self._verdicts = found if standing else Standing({}, arms, arms, circular=True)
+            drop, keep = partial(self.holds, DROP), partial(self.holds, KEEP)
+            self._verdicts = settle(self.rules.K, drop, keep)
         return self._verdicts
 
     def holds(self, kind: int, a: int, b: int) -> bool:

@@ -67,7 +67,7 @@ def items_needed(lead: Floats, variance: Floats, eta: float, rules: Rules) -> Fl
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         n = np.where(lead > 0, 2 * nats * variance / lead**2 + 0.7 * nats * reach / lead, np.inf)
         if math.isinf(rules.N):
-            return n
+            return np.where(rules.W[:, unbounded].any(axis=1) & (variance == 0), np.inf, n)
         return np.where(rules.W[:, unbounded].any(axis=1), rules.N, 1 / (1 / n + 1 / rules.N))
 
 
@@ -75,7 +75,7 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     """Each undecided arm's quickest way to a verdict; and of those, the slowest.
 
     An arm is dropped by its best witness, on that witness's worst row. It is kept against its
-    worst rival, on its best row. Only pairs that share an item are weighed.
+    worst rival, on its best row. Only pairs that share two items or more are weighed.
     """
     rules, scores, standing = board.rules, board.scores, board.verdicts()
     errors = np.exp(-np.array(board.design.claim_levels))
@@ -87,7 +87,7 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     keep = np.where(known, np.inf, items_needed(leads, variances, errors[1], rules))
     claims = []  # (items, winner, loser, row, error)
     for k in standing.undecided:
-        met = [i for i in np.flatnonzero(scores.shared[k]).tolist() if i != k]
+        met = [i for i in np.flatnonzero(scores.shared[k] > 1).tolist() if i != k]
         rivals = [i for i in met if i in front and not board.holds(KEEP, k, i)]
         ahead = [i for i in met if (gaps[i, k] >= 0).all() and gaps[i, k].any()]
         ways = [(drop[i, k].max(), i, k, drop[i, k].argmax(), errors[0]) for i in ahead]

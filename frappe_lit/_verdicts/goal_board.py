@@ -6,9 +6,10 @@ import numpy as np
 
 from ..steps.preferences import Floats
 from ..steps.race import bound_level, paired_room
-from .board import Board, Standing
+from .board import Board
 from .contest import Contest, items_needed
 from .design import Design
+from .findings import Standing
 from .goal import Ruling, rule
 
 

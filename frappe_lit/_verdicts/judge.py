@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from .._core.survey import weakest_value
 from .._core.tally import VARIANCE
 from .._core.types import NOBODY, Floats, Ints
 from ..cones import front_of
-from ..steps.your_experiment import covers, stand_ins
+from ..steps.your_experiment import covers
 from .design import Design
-from .findings import Verdicts, Weakest, some
+from .findings import Verdicts, Weakest, constant_note, covered_arms, some
 from .forecast import MAX_COMPARISONS, Forecast, forecast
 from .intervals import intervals
 
@@ -73,10 +74,10 @@ class LearnerFindings:
 
     @property
     def notes(self) -> list[str]:
-        design, arms = self.design, self.design.arms
+        arms = self.design.arms
         if self.done:
             gone, means = self.verdicts.dominated | self.covered, self.memory.means
-            seeming = self._stand_ins(gone, means, means) if design.epsilon.any() else {}
+            seeming = self._stand_ins(gone, means, means)
             return [
                 f"{arms[i]!r} seems to cover {arms[k]!r} to within epsilon. More samples of both "
                 "would be needed to take it off the shortlist."
@@ -89,27 +90,20 @@ class LearnerFindings:
         design, notes, needed = self.design, [], np.isin(range(len(self.counts)), running)
         least = design.family.warm_up(len(needed), len(design.objectives), design.delta)
         if (few := needed & (self.counts < least)).any():
-            notes.append(f"too few rows for {self._some(few)}: each arm needs at least {least}.")
+            names = some([*compress(design.arms, few)])
+            notes.append(f"too few rows for {names}: each arm needs at least {least}.")
         flat = (self.variances <= 0) & (self.counts[:, None] > 1) & np.isinf(self.intervals[0])
         flat &= needed[:, None]
         return notes + [
-            f"objective {design.objectives[j]!r} is constant for {self._some(flat[:, j])}. "
-            "As a Gaussian it can never be certified while that lasts: declare it Exact or "
-            "Bounded (--exact or --range on the command line)."
+            constant_note(design.objectives[j], [*compress(design.arms, flat[:, j])])
             for j in np.flatnonzero(flat.any(axis=0))
         ]
 
     def _stand_ins(self, gone: dict[int, int], low: Floats, high: Floats) -> dict[int, int]:
         """The arms not `gone` that another covers, if the means lie between `low` and `high`."""
         W, epsilon = self.design.cone.W, self.design.epsilon
-        arms = np.array([arm for arm in range(len(low)) if arm not in gone])
-        ranks = (self.memory.means[arms] @ W.T).argsort(axis=0).argsort(axis=0).sum(axis=1)
-        arms = arms[np.argsort(-ranks, kind="stable")]  # of two that cover each other, the better
-        chosen = arms[stand_ins(covers(low[arms], high[arms], W, epsilon))]
-        return {int(k): int(i) for k, i in sorted(zip(arms, chosen, strict=True)) if k != i}
-
-    def _some(self, chosen: Any) -> str:
-        return some([self.design.arms[arm] for arm in np.flatnonzero(chosen)])
+        Y, slack = self.means @ W.T, np.abs(W) @ epsilon
+        return covered_arms(Y, slack, gone, lambda arms: covers(low[arms], high[arms], W, epsilon))
 
 
 def judge(design: Design, memory: Memory, done: bool) -> Verdicts:

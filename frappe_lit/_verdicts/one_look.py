@@ -1,5 +1,6 @@
 """The findings of one look: the claims and levels of a race, each tested by a t-test."""
 
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,11 +8,11 @@ from scipy.sparse import csr_array
 
 from ..families.gaussian import Gaussian
 from ..steps import one_look as steps
-from ..steps.preferences import Floats, pareto_front
-from ..steps.race import bound_level, verdicts
+from ..steps.preferences import Floats
+from ..steps.race import bound_level
 from ..steps.your_experiment import Limit, interval_level
 from .design import Design
-from .findings import Findings, Ints, Verdicts, some
+from .findings import Findings, Ints, Verdicts, constant_note, settle
 from .goal import rule
 from .scores import Scores
 
@@ -146,11 +147,8 @@ def one_look(design: Design, pending: Ints, data: Scores | tuple[Ints, Floats, F
     low, high = ends.clip(*design.family.ranges(L))
     flat = (sample.errors == 0) & np.isinf(sample.spans) & (sample.counts[:, None] > 1)
     blocked = flat.sum(axis=0) >= (2 if design.question else 1)  # a difference varies if one does
-    if stuck := [design.objectives[j] for j in np.flatnonzero(blocked) if not done]:
-        notes.append(
-            f"objective {some(stuck)} is constant for some arms, and as a Gaussian cannot part "
-            "them. Declare it Exact or Bounded (--exact or --range)."
-        )
+    for j in np.flatnonzero(blocked & (not done)):
+        notes.append(constant_note(design.objectives[j], [*compress(design.arms, flat[:, j])]))
     numbers = sample.counts, pending, sample.means, (low, high)
     return Findings(done, *numbers, found, notes, covered, shares=_shares(sample))
 
@@ -160,19 +158,12 @@ def _least(leads: list[Estimate], level: float) -> Floats:
 
 
 def _verdicts(sample: Sample, leads: list[Estimate]) -> Verdicts:
-    design, K = sample.design, len(sample.counts)
+    design, W = sample.design, sample.design.cone.W
     to_drop, to_keep = (_least(leads, level) for level in design.claim_levels)
     drops = (to_drop >= 0).all(axis=2) & (to_drop > 0).any(axis=2)
-    if drops.any(axis=0).all():  # a circle, which takes arms with different items
-        drops[:] = False
-    slack = np.abs(design.cone.W) @ design.epsilon
+    slack = np.abs(W) @ design.epsilon
     keeps = (to_keep + slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
-    standing, undecided, _ = verdicts(K, drops.item, keeps.item)
-    optimal, tried = set(standing) - set(undecided), [a for a in standing if sample.counts[a]]
-    front = {tried[a] for a in pareto_front(sample.means[tried] @ design.cone.W.T)}
-    witnesses = (drops * (1 + np.isin(range(K), standing))[:, None]).argmax(axis=0).tolist()
-    dominated = {k: witnesses[k] for k in range(K) if k not in standing}
-    return Verdicts(sorted(front | optimal), sorted(optimal), dominated)
+    return settle(len(drops), drops.item, keeps.item).with_guess(sample.means @ W.T)
 
 
 def _room(sample: Sample, limit: Limit, level: float) -> Floats:

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..steps.preferences import Floats, pareto_front
+from ..families.interval import UnknownVariance
+from ..steps.preferences import Floats
 from ..steps.your_experiment import (
-    best_first,
-    bounded_interval,
     interval_level,
-    stand_ins,
-    student_radius,
 )
 from .board import COVER, Board
 from .contest import hardest
-from .findings import Findings, Ints, Verdicts, some
+from .findings import Findings, Ints, constant_note, covered_arms, some
 from .goal_board import GoalBoard
+from .intervals import interval
 
 
 def race_findings(board: Board, pending: Ints) -> Findings:
@@ -28,26 +26,16 @@ def race_findings(board: Board, pending: Ints) -> Findings:
     if isinstance(board, GoalBoard):
         done, verdicts, covered, _, near = board.ruling
         return Findings(done, *numbers, verdicts, near + notes, covered, contest=board.contest())
-    standing = [a for a in arms if a not in found.witnesses]
-    optimal = [a for a in standing if a not in found.undecided]
-    tried = [a for a in standing if counts[a]]
-    front = {tried[a] for a in pareto_front(means[tried] @ board.rules.W.T)}
-    answer, done = sorted(front.union(optimal)), not found.undecided
-    weakest, contest = (None, None) if done else hardest(board, answer)
-    verdicts = Verdicts(answer, optimal, found.witnesses, weakest)
-    covered = _covered(board, means, tried)
+
+    def cover(chosen: list[int]) -> list[list[bool]]:
+        return [[i == k or board.holds(COVER, i, k) for k in chosen] for i in chosen]
+
+    Y, done = means @ board.rules.W.T, not found.undecided
+    verdicts = found.with_guess(Y)
+    weakest, contest = (None, None) if done else hardest(board, verdicts.front)
+    verdicts = verdicts._replace(weakest=weakest)
+    covered = covered_arms(Y, board.rules.slack, found.witnesses, cover)
     return Findings(done, *numbers, verdicts, notes, covered, contest=contest)
-
-
-def _covered(board: Board, means: Floats, arms: list[int]) -> dict[int, int]:
-    """Those of these arms that have a stand-in. Of two that cover each other, the better stays."""
-    if not (arms and board.rules.slack.any()):
-        return {}
-    arms = [arms[a] for a in best_first(means[arms] @ board.rules.W.T, board.rules.slack)]
-    cover = np.array([[i == k or board.holds(COVER, i, k) for k in arms] for i in arms])
-    return dict(
-        sorted((k, arms[i]) for k, i in zip(arms, stand_ins(cover), strict=True) if k != arms[i])
-    )
 
 
 def _estimate(board: Board, arm: int) -> Floats:
@@ -63,12 +51,8 @@ def _estimate(board: Board, arm: int) -> Floats:
     ends = mean + (1 - part) * (ends - mean)
     level = interval_level(K, len(spans), delta)
     for j in np.flatnonzero((spans > 0) & math.isinf(N) & (n > 0)):
-        centre, variance = x[j, :n].mean(), offsets[j, :n].var()
-        if math.isinf(spans[j]):
-            ends[:, j] = centre + np.array([-1, 1]) * student_radius(n, variance, level)
-        else:
-            scaled = (centre - low[j]) / spans[j], variance / spans[j] ** 2
-            ends[:, j] = low[j] + spans[j] * np.array(bounded_interval(n, *scaled, level))
+        family = design.family.part(j) if math.isfinite(spans[j]) else UnknownVariance()
+        ends[:, j] = interval(family, n, x[j, :n].mean(), offsets[j, :n].var(), level)
     return np.array([mean, np.minimum(ends[0], mean), np.maximum(ends[1], mean)])
 
 
@@ -101,11 +85,10 @@ def _obstacles(board: Board) -> Iterator[str]:
                 f"objective {name!r} has no range, so one more item could overturn any lead in it. "
                 "To stop early, declare it Bounded or Exact (--range or --exact)."
             )
-        elif sum(np.ptp(scores.of(a)[j]) == 0 for a in running if scores.usable[a] > 1) > 1:
-            yield (
-                f"objective {name!r} is constant for some arms, and as a Gaussian cannot part "
-                "them. Declare it Exact or Bounded (--exact or --range)."
-            )
+            continue
+        flat = [a for a in running if scores.usable[a] > 1 and np.ptp(scores.of(a)[j]) == 0]
+        if len(flat) > 1:
+            yield constant_note(name, [design.arms[a] for a in flat])
     if (scores.counts[running] == len(design.items)).all():
         rivals = some([design.arms[a] for a in found.running if a not in found.undecided], 30)
         yield (

@@ -10,7 +10,7 @@ import numpy as np
 from .._core.evidence.bets import Bets
 from .._core.protocols import Likelihood, Model
 from .._core.tally import Tally
-from .._core.types import Floats, Ints
+from .._core.types import Floats
 
 
 class Family(ABC):
@@ -54,12 +54,6 @@ class Family(ABC):
                 f"{where(row, j)} is {rewards[row, j]:g}, which is outside the family's support "
                 f"({self.describe(j)})"
             )
-
-    def check_history(
-        self, tally: Tally, arms: Ints, rewards: Floats, where: Callable[[int, int], str]
-    ) -> None:
-        """Raise ValueError if these rewards, with the earlier ones, contradict the family."""
-        return
 
     def describe(self, objective: int) -> str:
         """The assumption about one objective, in words."""

@@ -1,14 +1,14 @@
 """Families that give each mean an interval, and need no likelihood; alone or mixed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .._core.models.intervals import IntervalModel
 from .._core.tally import Tally
-from .._core.types import Floats, Ints
+from .._core.types import Floats
 from .._io.checks import as_floats
 from ..steps.your_experiment import interval_level, student_radius
 from .base import Family
@@ -29,18 +29,6 @@ class IntervalFamily(Family):
         noise, below, above = np.zeros((3, *tally.scores.shape))
         level, flat = interval_level(arms, L, delta), np.zeros(tally.scores.shape, bool)
         return IntervalModel(tally, noise, True, spans, floors, level, below, above, flat)
-
-    def check_history(
-        self, tally: Tally, arms: Ints, rewards: Floats, where: Callable[[int, int], str]
-    ) -> None:
-        for j in np.flatnonzero(self.spans(rewards.shape[1]) == 0).tolist():
-            _, first, group = np.unique(arms, return_index=True, return_inverse=True)
-            earlier = np.where(tally.counts[arms], tally.means[arms, j], rewards[first[group], j])
-            for row in np.flatnonzero(rewards[:, j] != earlier)[:1].tolist():
-                raise ValueError(
-                    f"{where(row, j)} is declared exact, but is {rewards[row, j]} here and "
-                    f"{earlier[row]} before"
-                )
 
     def warm_up(self, arms: int, objectives: int, delta: float) -> int:
         if not np.isinf(self.spans(objectives)).any():

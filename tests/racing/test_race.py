@@ -3,6 +3,7 @@
 import copy
 import pickle
 import re
+import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -303,3 +304,11 @@ def test_a_race_that_is_not_done_names_its_hardest_pair_and_what_it_needs():
     end = finish(X, batch=10, **options)
     assert (end.blocking, end.lead) == (None, None)
     assert 120 + status.lead.more == pytest.approx(end.table()["count"][2], rel=0.3)
+
+
+def test_a_race_and_a_cone_need_no_numba():
+    code = (
+        "import sys, frappe_lit as fl; race = fl.Race(2, 5, fl.Bernoulli(), fl.Cone.orthant(2));"
+        "race.tell(*race.ask(), [1, 0]); race.status().optimal; assert 'numba' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

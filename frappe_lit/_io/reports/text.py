@@ -103,7 +103,7 @@ def _paired(winner: Any, lead: Any) -> str:
     mean, interval = with_interval(lead.mean, lead.low, lead.high)
     found = f"On {lead.items:,} shared items {winner} leads by {mean} {interval}."
     if lead.more > 1e7:
-        return f"{found} No end is in sight: if they may tie, set epsilon."
+        return f"{found} At that lead it will not end. If they may tie, set epsilon."
     return f"{found} At that lead it takes roughly {_roughly(lead.more)} more items."
 
 
