@@ -45,7 +45,7 @@ class Sample:
 
     def __init__(self, design: Design, counts: Ints, means: Floats, variances: Floats) -> None:
         self.design, self.counts, self.means = design, counts, means
-        (low, high), n = design.ranges, counts[:, None]
+        (low, high), n = design.ranges, counts[:, None] * 1.0
         self.spans, variances = high - low, np.maximum(variances, 0)
         self.errors = np.nan_to_num(steps.standard_error(variances, n), posinf=0)
         rate = (means - low) / self.spans
@@ -56,7 +56,7 @@ class Sample:
 
     def alone(self, w: Floats) -> Estimate:
         """(K,) each arm's w @ mean."""
-        used, n, family = w != 0, self.counts, self.design.family
+        used, n, family = w != 0, self.counts * 1.0, self.design.family
         value, sizes = self.means[:, used] @ w[used], np.abs(w[used])
         if isinstance(family, Gaussian) and self.design.question is None:
             error = np.sqrt(family.covariances(*self.means.shape) @ w @ w / n)
@@ -91,7 +91,7 @@ class PairedSample(Sample):
 
     def __init__(self, design: Design, scores: Scores) -> None:
         self.scores, moments = scores, np.full((2, *scores.first.shape), np.nan)
-        for a in np.flatnonzero(scores.counts):
+        for a in np.flatnonzero(scores.counts).tolist():
             offsets = scores.of(a) - scores.first[a, :, None]  # so that a constant has no variance
             moments[:, a] = scores.first[a] + offsets.mean(axis=1), offsets.var(axis=1)
         super().__init__(design, scores.counts.copy(), *moments)
@@ -103,7 +103,7 @@ class PairedSample(Sample):
 
     def against(self, control: int, w: Floats) -> Estimate:
         n, variances = self.scores.shared[control], np.zeros(len(self.counts))
-        for a in np.flatnonzero(n):
+        for a in np.flatnonzero(n).tolist():
             differences = w @ self.scores.differences(a, control)
             variances[a] = (differences - differences[0]).var()
         return self._paired(-self.scores.mean_differences(control) @ w, variances, n, w)
@@ -160,9 +160,9 @@ def _least(leads: list[Estimate], level: float) -> Floats:
 def _verdicts(sample: Sample, leads: list[Estimate]) -> Verdicts:
     design, W = sample.design, sample.design.cone.W
     to_drop, to_keep = (_least(leads, level) for level in design.claim_levels)
-    drops = (to_drop >= 0).all(axis=2) & (to_drop > 0).any(axis=2)
+    drops: Any = (to_drop >= 0).all(axis=2) & (to_drop > 0).any(axis=2)
     slack = np.abs(W) @ design.epsilon
-    keeps = (to_keep + slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
+    keeps: Any = (to_keep + slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
     return settle(len(drops), drops.item, keeps.item).with_guess(sample.means @ W.T)
 
 

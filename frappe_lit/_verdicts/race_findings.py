@@ -50,7 +50,7 @@ def _estimate(board: Board, arm: int) -> Floats:
     ends = np.where((spans > 0) & (part < 1), [low, high], mean)
     ends = mean + (1 - part) * (ends - mean)
     level = interval_level(K, len(spans), delta)
-    for j in np.flatnonzero((spans > 0) & math.isinf(N) & (n > 0)):
+    for j in np.flatnonzero((spans > 0) & math.isinf(N) & (n > 0)).tolist():
         family = design.family.part(j) if math.isfinite(spans[j]) else UnknownVariance()
         ends[:, j] = interval(family, n, x[j, :n].mean(), offsets[j, :n].var(), level)
     return np.array([mean, np.minimum(ends[0], mean), np.maximum(ends[1], mean)])
