@@ -6,7 +6,7 @@ import numpy as np
 
 from ..steps.frank_wolfe import band, must_explore
 from .claims import CLAIM, SETTLED, claim_about, count_about
-from .jit import Bundle, helper, inlined
+from .jit import Bundle, inlined
 from .protocols import Evidence
 from .simplex import solve_game
 from .types import NOBODY, Floats, Ints, Record, Records
@@ -110,7 +110,7 @@ def add_slope(game: Game, arm: int, slope: float) -> None:
     game.table[game.seats[arm], sizes["pieces"] - 1] += slope
 
 
-@helper
+@inlined
 def add_pair(game: Game, claim: Record, effort: Floats) -> None:
     """Add the piece of a claim that rests on its two arms alone."""
     value, arm, rival = claim["value"], claim["arm"], claim["rival"]

@@ -4,14 +4,14 @@ It maximises sum(y) subject to payoffs @ y <= 1, and the dual solution is our st
 tableau, the last column holds the right-hand sides and the last row the objective.
 """
 
-from .jit import helper, inlined
+from .jit import inlined
 from .types import NOBODY, Floats, Ints
 
 IMPROVES = 1e-9  # a column enters if it improves the objective at this rate
 NOT_ZERO = 1e-12  # the least entry to pivot on
 
 
-@helper
+@inlined
 def solve_game(table: Floats, arms: int, pieces: int, labels: Ints, z: Floats) -> None:
     """Find the z in the simplex that maximises min over j of z . table[:, j].
 

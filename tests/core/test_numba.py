@@ -124,6 +124,7 @@ from numba.core import event
 def state():
     settings = {name: repr(value) for name, value in vars(numba.config).items() if name.isupper()}
     listeners = [listener for found in event._registered.values() for listener in found]
+    settings["index"] = numba.cpython.slicing.fix_index
     return settings, listeners, signal.getsignal(signal.SIGINT), dict(os.environ)
 numba.njit(lambda: 0)()
 before = state()

@@ -11,6 +11,7 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import infer_global
+from numba.cpython import slicing
 from numba.extending import models, register_model
 
 from ..interrupts import deferred_interrupt, listen
@@ -36,7 +37,7 @@ def bundle_type(bundle: Any) -> Any:
 @functools.cache
 def _callback(function: Any) -> Any:
     """A pointer to a function of two floats, so that a new family recompiles nothing else."""
-    with _compiling():
+    with global_compiler_lock, deferred_interrupt():
         _KEPT.append(numba.cfunc("float64(float64, float64)", error_model="numpy")(function))
         return _KEPT[-1].ctypes
 
@@ -68,17 +69,19 @@ class _Dispatcher(CPUDispatcher):
 def _compiling() -> Iterator[None]:
     """Our settings, while one of our functions compiles. Ctrl-C is heard between functions.
 
-    The loops are short, so vectorising or unrolling them costs time, to compile and to run.
+    The loops are short, so vectorising or unrolling them costs time, to compile and to run. And no
+    index is negative, so none is tested for counting from the end.
     """
     with global_compiler_lock, deferred_interrupt():
         _register_marked()
         listen()
-        theirs = CONFIG.LOOP_VECTORIZE, CONFIG.OPT
+        theirs = CONFIG.LOOP_VECTORIZE, CONFIG.OPT, slicing.fix_index
         CONFIG.LOOP_VECTORIZE, CONFIG.OPT = 0, type(CONFIG.OPT)(1)
+        slicing.fix_index = lambda builder, idx, size: idx
         try:
             yield
         finally:
-            CONFIG.LOOP_VECTORIZE, CONFIG.OPT = theirs
+            CONFIG.LOOP_VECTORIZE, CONFIG.OPT, slicing.fix_index = theirs
 
 
 def _register_marked() -> None:
