@@ -21,7 +21,7 @@ def advance(
     rule: StoppingRule,
     rewards: Floats,
     used: Ints,
-    pulls: Ints,
+    drawn: Ints,
     t: int,
     until: int,
     warm_up: int,
@@ -29,14 +29,14 @@ def advance(
     """Play rounds from t on: choose, observe, test. Returns the time, and "stopped".
 
     Each arm's next rewards wait in a block of `rewards`, and `used` counts those taken. The loop
-    returns at time `until`, or when a block runs out. It writes the arms pulled into `pulls`.
+    returns at time `until`, or when a block runs out. It lists the rewards taken in `drawn`.
     """
     arms, start = len(used), t
     block = len(rewards) // arms
     while t < until:
         arm = t % arms if t < warm_up * arms else sampler.choose(evidence, t)
-        _observe(evidence, arm, rewards, arm * block + used[arm])
-        pulls[t - start] = arm
+        index = drawn[t - start] = arm * block + used[arm]
+        _observe(evidence, arm, rewards, index)
         used[arm] += 1
         t += 1
         if t >= arms and rule.holds(evidence, t):

@@ -116,7 +116,7 @@ def pulls_of(instance, rewards, stopping, epsilon=0.0, sampler="frappe", afresh=
             assume(evidence, tally.means.copy(), tally.counts.copy())
         until = t + 1 if afresh else rounds
         t, stopped = advance(evidence, *parts, flat, used, pulls[t:], t, until, 1)
-    return pulls[:t].tolist()
+    return (pulls[:t] // rounds).tolist()
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,8 @@ def play(simulation: Simulation, index: int, cancelled: Callable[[], Any] = bool
     tally, warm_up = evidence.model.tally, design.family.warm_up(arms, L, design.delta)
     block = min(max(32, 65_536 // (arms * L)), 1024)
     rewards, used = simulation.draw(range(arms), block, rng), np.zeros(arms, np.int64)
-    pulls = np.zeros(STRIDE, np.int64)
-    state = evidence, sampler, rule, rewards.reshape(-1, L), used, pulls
+    flat, drawn = rewards.reshape(-1, L), np.zeros(STRIDE, np.int64)
+    state = evidence, sampler, rule, flat, used, drawn
     # If the front keeps moving, a round may take K^2 m comparisons.
     longest = min(STRIDE, 1 + 10**8 // (arms * tally.scores.size))
     t, stopped, stride, answers, pieces = 0, False, min(64, longest), [], []
@@ -106,13 +106,13 @@ def play(simulation: Simulation, index: int, cancelled: Callable[[], Any] = bool
     for goal in simulation.goals:
         while t < goal and not stopped and not cancelled():
             due = simulation.plan(sampler, tally, private, t) if t >= due else due
-            before, taken, clock = t, used.copy(), time.perf_counter()
+            before, clock = t, time.perf_counter()
             t, stopped = advance(*state, t, math.ceil(min(t + stride, goal, due)), warm_up)
             pace = (time.perf_counter() - clock + 1e-6) / (t - before)
             stride = int(min(longest, 8 * stride, 1 + 0.05 / pace))
             if simulation.trace:
-                pieces.append(_retrace(pulls[: t - before], taken, rewards))
-            last = pulls[t - before - 1]
+                pieces.append((drawn[: t - before] // block, flat[drawn[: t - before]]))
+            last = drawn[t - before - 1] // block
             if used[last] == block:
                 rewards[last], used[last] = simulation.draw([last], block, rng)[0], 0
         answers.append(_answer(evidence) if t >= arms else np.ones(arms, bool))
@@ -124,12 +124,3 @@ def play(simulation: Simulation, index: int, cancelled: Callable[[], Any] = bool
 def _answer(evidence: Evidence) -> Flags:
     weakest_value(evidence)
     return evidence.claims.on_front.copy()
-
-
-def _retrace(pulls: Ints, taken: Ints, rewards: Floats) -> Trace:
-    """Which rewards these pulls used, given how many of each block had been taken before."""
-    places = np.zeros_like(pulls)
-    for arm in np.unique(pulls):
-        mine = pulls == arm
-        places[mine] = taken[arm] + np.arange(mine.sum())
-    return Trace(pulls.copy(), rewards[pulls, places])
