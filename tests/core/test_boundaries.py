@@ -161,7 +161,7 @@ def test_a_drop_pays_as_much_just_after_its_witness_has_moved(side):
     """The survey then only bounds the claim, and a bound that is too high would hide it."""
     gap = side * gaussian_gap(drop_level(4, 2))
     learner = fl.Learner(4, SHARED, delta=DELTA)
-    means = np.array([[0, 0], [-gap, -9], [9, -20], [-30, -30]])
+    means = np.array([[0, 0], [-gap, -9], [1.05 * gaussian_gap(keep_level(4, 2)), -20], [-30, -30]])
     arms = np.repeat([1, 2, 3, 0], N)
     learner.tell(arms[:-1], means[arms[:-1]])
     assert not learner.status().done

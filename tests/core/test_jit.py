@@ -22,13 +22,13 @@ def python(code):
 
 
 def test_ordinary_work_imports_no_numba_and_gives_the_compiled_json(tmp_path, capsys, monkeypatch):
-    rng, arms = np.random.default_rng(0), np.arange(1200) % 20
-    rows = rng.normal(rng.normal(size=(20, 3))[arms])
+    rng, arms = np.random.default_rng(0), np.arange(4000) % 20
+    rows = rng.normal(rng.normal(0, 1.5, (20, 3))[arms])
     lines = [
         f"arm{a},{x:.3f},{y:.3f},{int(z > 0)}" for a, (x, y, z) in zip(arms, rows, strict=True)
     ]
     (tmp_path / "table.csv").write_text("\n".join(["arm,x,y,passed", *lines]))
-    arguments = ["status", str(tmp_path / "table.csv"), "--json", "--next=200", "--minimise=y"]
+    arguments = ["status", str(tmp_path / "table.csv"), "--json", "--next=200", "--epsilon=0.1"]
     interpreted = python(f"""
 import sys, frappe_lit as fl, frappe_lit.cli
 frappe_lit.cli.main({arguments})
