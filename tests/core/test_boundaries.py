@@ -135,6 +135,7 @@ def test_chernoff_stopping_pays_for_all_of_delta(side, rule):
     threshold, n = math.log((1 + math.log(2 * N)) / DELTA), N
     if rule == "glr":  # two arms, three objectives
         threshold, n = -math.log(DELTA) + 6 * math.log(1 + N / 100) / 2, N * N / (N + 100)
+        assert stopping.glr_threshold(np.full(2, N), 3, DELTA) == pytest.approx(threshold)
     gap = side * math.sqrt(4 * threshold / n)
     assert status_at([[gap, 9, 9], [0, 0, 0]], SHARED, stopping=rule).done == (side > 1)
 
@@ -218,7 +219,7 @@ def test_a_witness_is_staked_by_its_evidence_and_must_win_on_every_row(side, row
     """Arms 0 and 1 lead arm 2 by at least 1 and 0.5, so arm 0 has four fifths of the favour."""
     pilot, stake = [[1.0, 3], [4, 0.5], [0, 0]], 0.95 * 0.8 + 0.05 / 2
     gap = brentq(lambda x: bet_wealth(pilot[0][row], 50, x) + math.log(0.9 * DELTA * stake), 0, 3)
-    fresh = np.array([[0.7, 3], [4, 0], [0, 0]])
+    fresh = np.array([[0.4, 3], [4, 0], [0, 0]])
     fresh[0, row] = side * gap
     assert verified([(pilot, 50)], fresh) == {side > 1}
 
