@@ -47,11 +47,12 @@ class Learner:
 
     `require` lists limits on the means, such as "latency <= 300" or "churn <= control + 0.002",
     where `control` names an arm. Only the arms that meet them all compete, so the answer may be
-    empty. An arm that is certified to break one gets no more pulls, unless it is a control that
-    is still needed. An arm may pass if it breaks a limit by at most that objective's epsilon,
-    which is how a mean on the limit ends. Under limits or that goal, any family is judged by
-    intervals alone, and the arms that are still needed are pulled in turn. To limit an objective
-    without optimising it, give it no weight in the cone, as ``Cone([[1, 0]])`` does the second.
+    empty. An arm that is certified to break one gets no more pulls, unless it is a control that is
+    still needed. An arm may pass if it breaks a limit by at most that objective's epsilon, which is
+    how a mean on the limit ends. It then competes like any other, so keep epsilon below any margin
+    that matters. Under limits or that goal, any family is judged by intervals alone, and the arms
+    that are still needed are pulled in turn. To limit an objective without optimising it, give it
+    no weight in the cone, as ``Cone([[1, 0]])`` does the second.
 
     `stopping` is "pairwise", "verify" or "glr", which are proven, or "stylised", which is not.
     Chapter 9 says which to choose. Under "verify", tell results in an order that does not depend
@@ -59,7 +60,8 @@ class Learner:
 
     A learner keeps running sums, not the observations. Keep those in a table, and
     `from_observations` rebuilds a "pairwise" learner from it. Any learner can be pickled or
-    copied, and threads may share one.
+    copied, and threads may share one. A table does not recall earlier looks, so a rebuilt learner
+    or race may reopen a limit that an arm was only just certified to break.
 
     >>> from frappe_lit import Gaussian, Learner
     >>> learner = Learner(["old", "new"], Gaussian(0.01))

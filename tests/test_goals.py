@@ -121,11 +121,31 @@ def test_a_mean_on_the_limit_ends_with_a_tolerance_and_the_report_says_so():
     assert "'B' may break 'page load <= 0.35' by up to 0.1." in " ".join(str(status).split())
 
 
-def test_an_exact_value_on_the_limit_meets_it_despite_rounding():
-    limit = {"require": "price <= control + 0.1", "control": 0}
-    learner = fl.Learner(3, fl.Exact(), objectives=["price"], **limit)
-    learner.tell([0, 1, 2], [0.7, 0.8, 0.8001])
-    assert learner.status().optimal == [1] and list(learner.status().infeasible) == [2]
+@pytest.mark.parametrize("final", [False, True])
+@pytest.mark.parametrize("base, margin", [(0.7, 0.1), (1, 0.1), (299.9, 0.01), (10_000, 0.1)])
+def test_an_exact_value_on_the_limit_meets_it_despite_rounding(base, margin, final):
+    aim = {"objectives": ["price"], "require": f"price <= control + {margin}", "control": 0}
+    learner = fl.Learner(3, fl.Exact(), **aim)
+    race = fl.Race(3, 9, fl.Exact(), question="population", **aim)
+    prices = [base, round(base + margin, 2), base + margin + 1e-4]
+    learner.tell([0, 1, 2], prices)
+    race.tell([0, 1, 2], [0, 0, 0], prices)
+    for status in learner.status(final=final), race.status(final=final):
+        assert status.optimal == [1] and list(status.infeasible) == [2]
+
+
+@pytest.mark.parametrize(
+    "W, arms",
+    [
+        (np.diag([-1, -1, 1]), [(7e10, 2e-6, 1), (7e10, 1e-6, 1)]),
+        ([[0.5, 0.9, 0], [0, 0, 1]], [(2.5, 2.9, 1), (3.4, 2.4, 1)]),
+    ],
+)
+def test_rounding_in_exact_rows_does_not_keep_a_shortlist_from_ending(W, arms):
+    family, aim = [fl.Exact(), fl.Exact(), UNIT], {"epsilon": [0, 0, 0.2], "goal": "shortlist"}
+    for means in arms, arms[::-1]:
+        learner = fl.Learner(2, family, fl.Cone(W), **aim)
+        assert len(finish(learner, means.__getitem__, 200).shortlist) == 1
 
 
 def test_nothing_is_plainly_optimal_under_a_tolerance():

@@ -40,7 +40,9 @@ def rule(
     breaks, slack = np.isin(range(len(lead)), list(broken)), np.abs(design.cone.W) @ design.epsilon
     tolerances = design.epsilon[[limit.objective for limit in design.limits]]
     met = rooms[:, 0] + tolerances[:, None] >= 0  # [limit, arm]
-    ranking = best_first(np.nan_to_num(means) @ design.cone.W.T, slack)
+    # On a row with no slack, rank by certified wins, so that the order sees the leads' own ties.
+    scores = np.where(slack > 0, np.nan_to_num(means) @ design.cone.W.T, (lead > 0).sum(axis=1))
+    ranking = best_first(scores, slack)
     order, meets = ranking if design.goal == "shortlist" else None, np.all(met, axis=0)
     found = decide(lead, slack, meets, breaks, order)
     if not (found.listed.any() or breaks.all()):

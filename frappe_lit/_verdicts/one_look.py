@@ -10,7 +10,7 @@ from ..families.gaussian import Gaussian
 from ..steps import one_look as steps
 from ..steps.preferences import Floats
 from ..steps.race import bound_level
-from ..steps.your_experiment import Limit, interval_level
+from ..steps.your_experiment import Limit, interval_level, room
 from .design import Design
 from .findings import Findings, Ints, Verdicts, constant_note, settle
 from .goal import rule
@@ -168,6 +168,8 @@ def _verdicts(sample: Sample, leads: list[Estimate]) -> Verdicts:
 
 def _room(sample: Sample, limit: Limit, level: float) -> Floats:
     """(2, K) the least and the most by which each arm is on the right side of the limit."""
+    if sample.spans[limit.objective] == 0:
+        return room(sample.means, sample.means, limit)
     w = limit.sign * np.eye(sample.means.shape[1])[limit.objective]
     if limit.control is None:
         return sample.alone(w).ends(level) - limit.sign * limit.bound

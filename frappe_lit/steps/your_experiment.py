@@ -113,18 +113,20 @@ def room(low: Floats, high: Floats, limit: Limit) -> Floats:
     """[end, a]: the least and the most by which arm a can be on the right side of the line."""
     j, sign, bound, control = limit
     ends = np.array([low[:, j], high[:, j]])
+    rounding = 1e-14 * (np.abs(ends) + abs(bound))
     if control is not None:
         ends = ends - ends[::-1, [control]]
         ends[:, control] = 0  # the control equals itself, whatever its mean
-    on_the_line = np.abs(ends - bound) <= 1e-12 * abs(bound)  # but for rounding
+        rounding[:, control] = 0
+    on_the_line = np.abs(ends - bound) < rounding
     return np.sort(sign * np.where(on_the_line, 0, ends - bound), axis=0)
 
 
 def best_first(Y: Floats, slack: Floats) -> list[int]:
     """The arms by total score, in units of the slack. Rows with no slack come before the rest."""
     tolerant = slack > 0
-    strict_total, total = Y[:, ~tolerant].sum(axis=1), Y[:, tolerant] @ (1 / slack[tolerant])
-    return np.lexsort((-total, -strict_total)).tolist()
+    total = Y[:, tolerant] @ (1 / slack[tolerant])
+    return np.lexsort((-total, *-Y[:, ~tolerant].T)).tolist()  # by the last key first
 
 
 Flags = NDArray[np.bool_]
