@@ -45,7 +45,7 @@ class Sample:
 
     def __init__(self, design: Design, counts: Ints, means: Floats, variances: Floats) -> None:
         self.design, self.counts, self.means = design, counts, means
-        (low, high), n = design.ranges, counts[:, None] * 1.0
+        (low, high), n = design.ranges, counts[:, None].astype(float)
         self.spans, variances = high - low, np.maximum(variances, 0)
         self.errors = np.nan_to_num(steps.standard_error(variances, n), posinf=0)
         rate = (means - low) / self.spans
@@ -56,7 +56,7 @@ class Sample:
 
     def alone(self, w: Floats) -> Estimate:
         """(K,) each arm's w @ mean."""
-        used, n, family = w != 0, self.counts * 1.0, self.design.family
+        used, n, family = w != 0, self.counts.astype(float), self.design.family
         value, sizes = self.means[:, used] @ w[used], np.abs(w[used])
         if isinstance(family, Gaussian) and self.design.question is None:
             error = np.sqrt(family.covariances(*self.means.shape) @ w @ w / n)

@@ -80,7 +80,7 @@ def as_figure(status: Any, log: Any = ()) -> Figure:
 
 def _caption(status: Any, table: Any) -> str:
     if status.final:
-        return f"Bars: t-intervals, for one look only, together at about {1 - status.delta:.10g}."
+        return f"Bars all hold with probability about {1 - status.delta:.10g}, for one look only."
     if status.question == "benchmark":
         return "Bars: what the items not yet run could change. Verdicts use paired differences."
     if status.question == "population":

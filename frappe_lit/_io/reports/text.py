@@ -55,7 +55,7 @@ def summary(status: Any, notes: Sequence[str] | None = None) -> list[str]:
         broken = [arm for arm, text in status.infeasible.items() if text == limit]
         lines.append(f"Limit: {limit}." + f" Broken by: {_listed(broken)}." * bool(broken))
     if status.final:
-        lines.append("Front: its share of bootstrap resamples, which is no guarantee.")
+        lines.append('The column "front" is a share of bootstrap resamples: no guarantee.')
     elif not status.done:
         lines += _prospects(status)
     notes = status.notes if notes is None else notes
