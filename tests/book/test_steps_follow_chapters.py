@@ -37,7 +37,8 @@ def test_the_steps_import_without_numba_and_pandas():
         + "print(*(name for name in sys.modules if name.startswith('frappe_lit.')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    loaded = [name for name in loaded if name.split(".")[1] not in {"_stored", *MOVED}]
+    old = {f"frappe_lit.{name}" for name in [*MOVED, "_stored", "_stored.addresses"]}
+    loaded = set(loaded) - old  # the stand-ins for old pickles, which import nothing
     assert sorted(loaded) == ["frappe_lit.steps", *(f"frappe_lit.steps.{m}" for m in MODULES)]
 
 
