@@ -1,49 +1,58 @@
 """FraPPE for your own experiment: ask what to run, and tell it the results."""
 
+import heapq
+import itertools
 import math
-import numbers
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ._core.claims import note_change
-from ._core.drive.evidence import Memory, remember
-from ._core.drive.strategies import RULES, Run, new_evidence
+from ._core.drive.build import Memory, remember
+from ._core.drive.strategies import STOPPING, new_evidence
 from ._core.game import empty_game
 from ._core.interrupts import deferred_interrupt, listen
 from ._core.loop import absorb, may_stop, plan
 from ._core.samplers import FrankWolfe
 from ._core.types import Floats, Ints
-from ._io.checks import (
-    as_choice,
-    as_count,
-    as_delta,
-    as_epsilon,
-    as_floats,
-    as_names,
-    check_arm_limit,
-    check_objective_limit,
-)
-from ._verdicts.design import Design
-from .cones import Cone, as_cone
-from .families.unknown import as_family
+from ._io.checks import MAX_ARMS, arms_of, as_choice, as_count, as_names, names_or_count
+from ._io.rewards import check_rewards, read_rewards
+from ._io.summaries import as_memory
+from ._stored.formats import FORMAT, learner_state
+from ._verdicts.design import Design, new_design
+from ._verdicts.findings import Findings
+from ._verdicts.goal import Ruling, bounds, rule
+from ._verdicts.judge import LearnerFindings
+from .cones import Cone
 from .status import Status
 
-FORMAT = 2  # of a pickled learner
 MAX_BATCH = 1_000_000
 
 
 class Learner:
     """Find the Pareto set of an experiment that you run yourself. (Chapters 8 and 11)
 
-    `arms` is a count or a list of names, and so is `objectives` if you give it. `family` is what
-    you assume about the noise: one family, or a list with one for each objective.
+    `arms` is a count or a list of names (strings, numbers or tuples of them), and so is
+    `objectives` if you give it. `family` is what you assume about the noise: one family, or a
+    list with one for each objective.
 
     `epsilon` is a tolerance, one for all objectives or one for each, in their own units. With
     probability at least 1 - delta the final answer holds every Pareto arm, and no arm that some
     other arm would still dominate after any change of at most epsilon in each of its objectives.
+
+    With ``goal="shortlist"`` it stops as soon as a few arms stand in for all: every arm is within
+    epsilon of one of them, or worse, and none of them dominates another. Ties then end.
+
+    `require` lists limits on the means, such as "latency <= 300" or "churn <= control + 0.002",
+    where `control` names an arm. Only the arms that meet them all compete, so the answer may be
+    empty. An arm that is certified to break one gets no more pulls, unless it is a control that is
+    still needed. An arm may pass if it breaks a limit by at most that objective's epsilon, which is
+    how a mean on the limit ends. It then competes like any other, so keep epsilon below any margin
+    that matters. Under limits or that goal, any family is judged by intervals alone, and the arms
+    that are still needed are pulled in turn. To limit an objective without optimising it, give it
+    no weight in the cone, as ``Cone([[1, 0]])`` does the second.
 
     `stopping` is "pairwise", "verify" or "glr", which are proven, or "stylised", which is not.
     Chapter 9 says which to choose. Under "verify", tell results in an order that does not depend
@@ -51,16 +60,23 @@ class Learner:
 
     A learner keeps running sums, not the observations. Keep those in a table, and
     `from_observations` rebuilds a "pairwise" learner from it. Any learner can be pickled or
-    copied, and threads may share one.
+    copied, and threads may share one. A table does not recall earlier looks, so a rebuilt learner
+    or race may reopen a limit that an arm was only just certified to break.
 
-    >>> from frappe_lit import Gaussian
+    >>> from frappe_lit import Gaussian, Learner
     >>> learner = Learner(["old", "new"], Gaussian(0.01))
     >>> while not learner.status().done:
     ...     arm = learner.ask()
     ...     learner.tell(arm, {"old": [0, 0], "new": [1, 1]}[arm])
     >>> learner.status().dominated
     {'old': 'new'}
+    >>> learner = Learner(["old", "new"], Gaussian(0.01), objectives=["ms"], require=["ms <= 3"])
+    >>> learner.tell(["old", "new"] * 5, [2, 5] * 5)
+    >>> learner.status().optimal, learner.status().infeasible
+    (['old'], {'new': 'ms <= 3'})
     """
+
+    _ruling: tuple[LearnerFindings, Ruling] | None  # kept until the next result
 
     def __init__(
         self,
@@ -72,22 +88,18 @@ class Learner:
         objectives: int | Sequence[Any] | None = None,
         epsilon: Any = 0.0,
         stopping: str = "pairwise",
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
     ) -> None:
-        self.arms = _names_or_count(arms, "arms")
-        self._index = {name: index for index, name in enumerate(self.arms)}
-        self._family, self._cone, self._delta = as_family(family), cone, as_delta(delta)
-        self._epsilon = as_floats(epsilon, "epsilon", [0, 1])
-        live = [name for name, rule in RULES.items() if rule.live]
-        self._stopping = as_choice(stopping, "stopping", live)
+        live = [name for name, rule in STOPPING.items() if rule.live]
+        stopping = as_choice(stopping, "stopping", live)
+        self.arms = names_or_count(arms, "arms", MAX_ARMS)
         self._pending, self._owed = np.zeros(len(self.arms), np.int64), np.zeros(len(self.arms))
         self._lock = threading.RLock()
-        objectives = getattr(cone, "names", None) if objectives is None else objectives
-        listed = len(self._epsilon) if self._epsilon.ndim else None
-        known = getattr(cone, "objectives", None) or self._family.objectives or listed
-        # If nothing says how many objectives there are, the first observation will.
-        self._open = objectives is None and known is None
-        names = _names_or_count((known or 1) if objectives is None else objectives, "objectives")
-        self._start(self._design_for(names))
+        self._broken: dict[int, str] = {}  # the arms seen to break a limit, at any look
+        settings = family, cone, delta, objectives, epsilon, goal, require
+        self._start(new_design(self.arms, *settings, control=control, stopping=stopping))
 
     @classmethod
     def from_observations(
@@ -99,55 +111,78 @@ class Learner:
         *,
         arms: Sequence[str] | None = None,
         epsilon: Any = 0.0,
+        goal: str = "pareto",
+        require: str | Sequence[str] = (),
+        control: Any = None,
         **columns: Any,
     ) -> "Learner":
         """A learner that has been told a table: a data frame, or a CSV, xlsx or JSON file.
 
-        Each row is one observation. `columns` may name the `arm` column and the `objectives`
-        (by default, the numeric columns), ask to `skip_incomplete` rows, and give a file's
-        `decimal` mark, `encoding` and `sheet`. Arm names are read as text. List `arms` if some
-        have no row yet, or to fix their order. What may mislead a verdict comes as a warning.
-        """
-        from ._io.tables import read_rows
+        Each row is one observation, and names are read as text. List `arms` if some have no row
+        yet, or to fix their order. What may mislead a verdict comes as a warning. `columns` may
+        name the `arm` column, or a list of them, and the `objectives` (by default, the numeric
+        columns), ask to `skip_incomplete` rows, and give a file's `delimiter`, `decimal` mark,
+        `encoding` and `sheet`.
 
-        return cls._from_table(read_rows(source, **columns), family, cone, delta, arms, epsilon)
+        With `count`, each row summarises as many observations as that column says. An objective
+        is then a number of successes, unless it is `Exact`, or is a mean, which `sd` maps to the
+        column of its sample standard deviation: ``sd={"latency": "latency_sd"}``.
+
+        >>> import pandas as pd
+        >>> from frappe_lit import Bernoulli, Learner
+        >>> table = pd.DataFrame({"arm": ["A", "B"], "visitors": [9000, 9000], "sales": [300, 480]})
+        >>> Learner.from_observations(table, Bernoulli(), count="visitors").status().dominated
+        {'A': 'B'}
+        """
+        from ._io.tables.observations import read_rows
+
+        if "item" in columns:
+            raise ValueError("item is for arms that share items: use Race.from_observations")
+        settings = dict(family=family, cone=cone, delta=delta, epsilon=epsilon)
+        settings |= dict(goal=goal, require=require, control=control)
+        return cls._from_table(read_rows(source, **columns), arms, **settings)
 
     @classmethod
-    def _from_table(
-        cls, table: Any, family: Any, cone: Cone | None, delta: float, arms: Any, epsilon: Any
-    ) -> "Learner":
-        if arms is None and not table.arm_names:
-            raise ValueError("the table has no observations: list the arms")
-        names = table.arm_names if arms is None else tuple(map(str, as_names(arms, "arms")))
-        learner = cls(names, family, cone, delta, objectives=table.objectives, epsilon=epsilon)
-        indices = np.array([learner._find(name) for name in table.arm_names], np.int64)[table.arms]
+    def _from_table(cls, table: Any, arms: Any, **settings: Any) -> "Learner":
+        names = arms_of(table) if arms is None else tuple(map(str, as_names(arms, "arms")))
+        learner = cls(names, objectives=table.objectives, **settings)
+        indices = learner._design.arm_index.find(table.arm_names)[table.arms]
         if len(indices):
-            learner._take(indices, table.values, table.rows)
+            design, values = read_rewards(learner._design, table.values, len(indices))
+            if table.summary:
+                learner._start(design, as_memory(table, indices, len(names), design.family))
+            else:
+                learner._take(design, indices, values, table.rows)
         # When all arms are owed alike, take up the rota where the table leaves it. Otherwise a
         # learner that is rebuilt before each small batch would ask only for the first arms.
-        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), len(indices))
+        samples = int(learner._evidence.model.tally.counts.sum())
+        learner._owed[:] = np.roll(-1e-12 * np.arange(len(names)), samples)
         return learner
 
     @property
     def objectives(self) -> tuple[Any, ...]:
         """The objectives' names; empty until something has said how many there are."""
-        return () if self._open else self._design.objectives
+        return () if self._design.open else self._design.objectives
 
     def ask(self, n: int | None = None) -> Any:
         """The next arm to run, or a list of the next `n`.
 
         An arm that has been asked for and not yet told counts as pending, and later asks allow
-        for it.
+        for it. If every arm breaks a limit, you get None or an empty list.
         """
         if n is not None and as_count(n, "n", 0) > MAX_BATCH:
             raise ValueError(f"n must be at most {MAX_BATCH:,}, not {n:,}")
         pulls = np.zeros(1 if n is None else int(n), np.int64)
         with self._lock, deferred_interrupt():
             pending = self._pending.copy()  # an ask that is interrupted asks for nothing
-            self._plan(pulls, pending)
+            if self._design.has_goal:
+                pulls = self._in_turn(len(pulls), pending)
+            else:
+                self._plan(pulls, pending)
             listen()
             self._pending = pending
-        return self.arms[pulls[0]] if n is None else [self.arms[arm] for arm in pulls]
+        names = [self.arms[arm] for arm in pulls]
+        return next(iter(names), None) if n is None else names
 
     def tell(self, arm: Any, reward: Any) -> None:
         """Report one result, or a list of arms with a reward for each.
@@ -155,38 +190,60 @@ class Learner:
         A reward is a vector, or a mapping from the objectives' names. Results may come in any
         order, asked for or not. If any is refused, none is taken in.
         """
-        many = np.iterable(arm) and not isinstance(arm, str)
-        indices = np.array([self._find(name) for name in (arm if many else [arm])], np.int64)
-        if many and len(indices) == 0 and np.size(reward) == 0:
+        many = self._design.arm_index.is_list(arm)
+        arms = self._design.arm_index.find(arm if many else [arm])
+        if len(arms) == 0 and np.size(reward) == 0:
             return
-        rows = many and isinstance(reward, Sequence)
-        ordered = [self._in_order(row) for row in reward] if rows else self._in_order(reward)
-        values = as_floats(ordered, "reward", [1, 2] if many else [0, 1])
-        if many and len(values) != len(indices):
-            raise ValueError(f"there are {len(indices)} arms, but {len(values)} rewards")
-        if values.ndim == 1 + many:
-            check_objective_limit("reward", values.shape)
         with self._lock, deferred_interrupt():
-            self._take(
-                indices, values.reshape(len(indices), -1), range(len(indices)) if many else None
-            )
+            design, values = read_rewards(self._design, reward, len(arms) if many else None)
+            self._take(design, arms, values, range(len(arms)) if many else None)
 
     def cancel(self, arm: Any = None) -> None:
         """Forget one pending result of this arm, or with no arm all of them: they will not come."""
         with self._lock:
             if arm is None:
                 self._pending[:] = 0
-            elif self._pending[index := self._find(arm)] == 0:
+            elif self._pending[index := self._design.arm_index.find([arm])[0]] == 0:
                 raise ValueError(f"arm {arm!r} has no pending result")
             else:
                 self._pending[index] -= 1
 
-    def status(self) -> Status:
-        """What is settled, what is not, and whether to stop."""
+    def status(self, *, final: bool = False) -> Status:
+        """What is settled, what is not, and whether to stop.
+
+        `final` takes one look, for a sample size that was fixed in advance: see `Status`.
+        """
         with self._lock:
-            return Status(
-                self._design, self._done(), self._pending.copy(), remember(self._evidence)
-            )
+            if final:
+                from ._verdicts.one_look import one_look
+
+                own = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
+                data = own.counts, own.means, own.variances
+                return Status(self._design, one_look(self._design, self._pending.copy(), data))
+            if self._design.has_goal:
+                found, (done, verdicts, covered, running, notes) = self._ruled()
+                numbers = found.counts, self._pending.copy(), found.means, found.intervals
+                notes = found.obstacles(running) + notes
+                return Status(self._design, Findings(done, *numbers, verdicts, notes, covered))
+            sums = self._pending.copy(), remember(self._evidence)
+            return Status(self._design, LearnerFindings(self._design, self._done(), *sums))
+
+    def _ruled(self) -> tuple[LearnerFindings, Ruling]:
+        """The intervals, and what they settle under limits or for a shortlist."""
+        if self._ruling is None:
+            found = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
+            certified = bounds(self._design, *found.intervals)
+            self._ruling = found, rule(self._design, found.means, *certified, self._broken)
+        return self._ruling
+
+    def _in_turn(self, n: int, pending: Ints) -> Ints:
+        """Each pull goes to the running arm that has had fewest; once done, to the answer."""
+        found, ruling = self._ruled()
+        arms, counts = ruling.running or ruling.verdicts.optimal, (found.counts + pending).tolist()
+        turns = heapq.merge(*(zip(itertools.count(counts[a]), itertools.repeat(a)) for a in arms))
+        pulls = np.array([arm for _, arm in itertools.islice(turns, n)], np.int64)
+        np.add.at(pending, pulls, 1)
+        return pulls
 
     def _done(self) -> bool:
         counts = self._evidence.model.tally.counts
@@ -218,92 +275,42 @@ class Learner:
             note_change(self._evidence.claims, arm)
         counts[:] = new
 
-    def _design_for(self, objectives: tuple[Any, ...]) -> Design:
-        cone, epsilon = as_cone(self._cone, objectives), as_epsilon(self._epsilon, len(objectives))
-        return Design(
-            self.arms, objectives, self._family, cone, self._delta, epsilon, self._stopping
-        )
-
     def _start(self, design: Design, memory: Memory | None = None) -> None:
         self._evidence, self._design = new_evidence(design, memory), design
-        self._rule = RULES[design.stopping].rule(Run(design, self._evidence))
+        self._rule = STOPPING[design.stopping].rule(design, self._evidence, None)
+        self._ruling = None
         self._sampler = FrankWolfe(self._owed, empty_game(len(self.arms)))
         self._warm_up = design.family.warm_up(len(self.arms), len(design.objectives), design.delta)
 
-    def _find(self, arm: Any) -> int:
-        if isinstance(arm, str | numbers.Integral) and arm in self._index:
-            return self._index[arm]
-        known = ", ".join(map(repr, self.arms[:12])) + ", ..." * (len(self.arms) > 12)
-        raise ValueError(f"unknown arm {arm!r}; the arms are {known}")
-
-    def _in_order(self, reward: Any) -> Any:
-        """Labelled rewards, in the order of the objectives' names."""
-        names = self.objectives
-        if not hasattr(reward, "keys") or not (isinstance(reward, Mapping) or _has_text(names)):
-            return reward
-        missing = [name for name in names if name not in reward]
-        if missing or not names:
-            raise ValueError(f"reward lacks {missing}; the objectives are {list(names)}")
-        return np.transpose([reward[name] for name in names])
-
-    def _take(self, arms: Ints, values: Floats, rows: Any) -> None:
-        design = self._design_for(tuple(range(values.shape[1]))) if self._open else self._design
-        L = len(design.objectives)
-        if values.shape[1] != L:
-            raise ValueError(f"reward has {values.shape[1]} entries, but there are {L} objectives")
-
-        def where(index: int, j: int) -> str:
-            row = "" if rows is None else f"row {rows[index]}, "
-            return f"{row}objective {design.objectives[j]!r} of arm {self.arms[arms[index]]!r}"
-
-        values = as_floats(values, "reward", [2])
-        design.family.check_rewards(values, where)
-        evidence = new_evidence(design) if self._open else self._evidence
-        design.family.check_history(evidence.model.tally, arms, values, where)
-        if self._open:
+    def _take(self, design: Design, arms: Ints, values: Floats, rows: Any) -> None:
+        tally = self._evidence.model.tally
+        before = np.where(tally.counts[:, None] > 0, tally.means, np.nan)
+        check_rewards(
+            design, arms, values, np.broadcast_to(before, (len(before), values.shape[1])), rows
+        )
+        if design is not self._design:
             self._start(design)
-            self._open = False
         absorb(self._evidence, arms, values)
+        self._ruling = None
         self._pending -= np.minimum(self._pending, np.bincount(arms, minlength=len(self.arms)))
-        if RULES[design.stopping].sequential:
+        if STOPPING[design.stopping].sequential:
             self._done()
 
     def __getstate__(self) -> dict[str, Any]:
         """Settings and plain arrays, none of them shared. Compiled state is rebuilt from them."""
         with self._lock:
-            rebuilt = ("_evidence", "_design", "_rule", "_sampler", "_warm_up", "_lock")
-            return {name: value for name, value in vars(self).items() if name not in rebuilt} | {
-                "_pending": self._pending.copy(),
-                "_owed": self._owed.copy(),
+            return {
                 "format": FORMAT,
-                "objectives": self._design.objectives,
+                "design": self._design.stored(),
+                "pending": self._pending.copy(),
+                "owed": self._owed.copy(),
+                "broken": dict(self._broken),
                 "memory": tuple(remember(self._evidence)),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state) if "format" in state else _from_format_1(**state)
-        if (stored := state.pop("format")) > FORMAT:
-            raise ValueError(f"this learner has format {stored}: it needs a newer frappe-lit")
-        objectives, memory = state.pop("objectives"), Memory(*state.pop("memory"))
-        vars(self).update(state, _lock=threading.RLock())
-        self._start(self._design_for(objectives), memory)
-
-
-def _from_format_1(
-    _design: Design, _evidence: Any, _sampler: Floats, **rest: Any
-) -> dict[str, Any]:
-    moved = {"objectives": _design.objectives, "memory": _evidence, "_owed": _sampler}
-    return rest | moved | {"format": 1}
-
-
-def _names_or_count(value: Any, what: str) -> tuple[Any, ...]:
-    names = range(as_count(value, what)) if np.isscalar(value) else as_names(value, what)
-    if what == "arms":
-        check_arm_limit(len(names))
-    else:
-        check_objective_limit(what, (len(names),))
-    return tuple(names)
-
-
-def _has_text(names: tuple[Any, ...]) -> bool:
-    return any(isinstance(name, str) for name in names)
+        state = learner_state(state)
+        design, self._lock = Design(**state["design"]), threading.RLock()
+        self.arms, self._pending, self._owed = design.arms, state["pending"], state["owed"]
+        self._broken = state.get("broken", {})
+        self._start(design, Memory(*state["memory"]))

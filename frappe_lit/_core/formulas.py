@@ -1,7 +1,7 @@
 """The chapters' scalar formulas, which the core compiles as they stand."""
 
 from ..steps import frank_wolfe, frappe, stopping, verify, your_experiment
-from ._numba import borrow
+from .jit import borrow
 
 borrow(
     frank_wolfe.band,
@@ -21,5 +21,5 @@ borrow(
     verify.log_wealth,
     verify.progress,
     your_experiment.student_radius,
-    your_experiment.bounded_radius,
+    your_experiment.bounded_low,
 )

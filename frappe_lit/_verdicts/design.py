@@ -1,16 +1,34 @@
-"""The fixed part of an experiment, live or simulated."""
+"""The fixed part of an experiment: of a learner, a race or a simulation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
-from .._core.types import Floats
-from ..cones import Cone
+import numpy as np
+
+from .._io.checks import (
+    MAX_OBJECTIVES,
+    Index,
+    as_choice,
+    as_delta,
+    as_epsilon,
+    as_floats,
+    names_or_count,
+)
+from .._io.limits import read_limit
+from ..cones import Cone, as_cone
 from ..families.base import Family
+from ..families.interval import as_family
+from ..steps.preferences import Floats
+from ..steps.stopping import keep_level, plain_drop_level
+from ..steps.your_experiment import Limit
+
+MAX_LEADS = 10_000_000  # under limits, or for a shortlist, each look works out every lead
 
 
 @dataclass(frozen=True)
 class Design:
-    """What was settled before any data came in."""
+    """What was settled before any data came in. A design stored without a field has its default."""
 
     arms: tuple[Any, ...]
     objectives: tuple[Any, ...]
@@ -18,5 +36,95 @@ class Design:
     cone: Cone
     delta: float
     epsilon: Floats
-    stopping: str
+    stopping: str = "pairwise"
     reading: str = "exact"
+    items: tuple[Any, ...] = ()  # of a race, in its order
+    question: str | None = None  # of a race: "benchmark" or "population"
+    open: bool = False  # the one objective is a placeholder, until a reward says how many there are
+    goal: str = "pareto"
+    require: tuple[str, ...] = ()
+    control: Any = None
+
+    @property
+    def has_goal(self) -> bool:
+        """Is the answer anything but the Pareto set of all the arms?"""
+        return self.goal != "pareto" or bool(self.require)
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        control = None if self.control is None else int(self.arm_index.find([self.control])[0])
+        return [read_limit(text, self.objectives, self.ranges, control) for text in self.require]
+
+    @cached_property
+    def arm_index(self) -> Index:
+        return Index(self.arms, "arm")
+
+    @cached_property
+    def ranges(self) -> Floats:
+        """(2, L) each objective's least and greatest value. An exact one has 0 for both."""
+        varies = [not self.family.part(j).exact for j in range(len(self.objectives))]
+        return np.where(varies, self.family.ranges(len(varies)), 0.0)
+
+    @cached_property
+    def claim_levels(self) -> tuple[float, float]:
+        """log(1/eta) for a drop claim and for a keep claim, in a race or in one look."""
+        arms, rows = max(len(self.arms), 2), len(self.cone.W)
+        return plain_drop_level(arms, self.delta), keep_level(arms, rows, self.delta)
+
+    def closed(self, objectives: int) -> "Design":
+        """An open design, now that it is known to have this many objectives."""
+        cone, epsilon = Cone.orthant(objectives), np.full(objectives, self.epsilon[0])
+        names = tuple(range(objectives))
+        return replace(self, objectives=names, cone=cone, epsilon=epsilon, open=False)
+
+    def stored(self) -> dict[str, Any]:
+        """The fields, without what is worked out from them."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def new_design(
+    arms: tuple[Any, ...],
+    family: Any,
+    cone: Cone | None,
+    delta: Any,
+    objectives: Any,
+    epsilon: Any,
+    goal: Any = "pareto",
+    require: Any = (),
+    **rest: Any,
+) -> Design:
+    """Check the arguments that a learner and a race share. The `rest` are checked already."""
+    family, delta = as_family(family), as_delta(delta)
+    epsilon = as_floats(epsilon, "epsilon", [0, 1])
+    if objectives is None:
+        from_cone = getattr(cone, "names", None) or getattr(cone, "objectives", None)
+        objectives = from_cone or family.objectives or (len(epsilon) if epsilon.ndim else None)
+    names = names_or_count(1 if objectives is None else objectives, "objectives", MAX_OBJECTIVES)
+    cone, epsilon = as_cone(cone, names), as_epsilon(epsilon, len(names))
+    many = np.iterable(require) and not isinstance(require, str)
+    rest["require"] = tuple(require if many else [] if require is None else [require])
+    rest["goal"] = as_choice(goal, "goal", ("pareto", "shortlist"))
+    design = Design(arms, names, family, cone, delta, epsilon, open=objectives is None, **rest)
+    if design.has_goal or design.control is not None:
+        _check_goal(design)
+    return design
+
+
+def _check_goal(design: Design) -> None:
+    K, (m, L) = len(design.arms), design.cone.W.shape
+    design.family.check_shape(K, L)
+    if design.open and design.require:
+        raise ValueError("a limit names an objective, so name them all with objectives=[...]")
+    if not design.limits and not design.has_goal:
+        raise ValueError('a control serves only in a limit, such as "churn <= control + 0.002"')
+    if design.goal == "shortlist" and not (design.cone.W * design.epsilon).any():
+        raise ValueError("a shortlist needs an epsilon, to say what gap is too small to matter")
+    if design.stopping != "pairwise":
+        raise ValueError(
+            f'limits and the shortlist rest on intervals, so stopping cannot be "{design.stopping}"'
+        )
+    if K * m * max(K, L) > MAX_LEADS:
+        raise ValueError(
+            f"{K:,} arms and {m:,} rows of the cone are too many for limits or a shortlist: "
+            f"arms x rows x (arms or objectives) must be at most {MAX_LEADS:,}"
+        )

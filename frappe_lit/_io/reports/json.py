@@ -6,22 +6,29 @@ from typing import Any
 
 def as_json(status: Any) -> dict[str, Any]:
     """The findings as plain data. What is infinite or unknown is None."""
-    blocking, forecast, names = status.blocking, status.forecast, status._design.objectives
+    blocking, forecast, names = status.blocking, status.forecast, status.objectives
     return {
         "done": status.done,
         "samples": status.samples,
+        "goal": status.goal,
         "pareto_set": status.pareto_set,
         "optimal": status.optimal,
+        "optimal_to_within": dict(zip(names, status.epsilon, strict=True)),
         "dominated": status.dominated,
+        "infeasible": status.infeasible,
         "undecided": status.undecided,
         "shortlist": status.shortlist,
         "covered": status.covered,
         "blocking": blocking and {**blocking._asdict(), "progress": _finite(blocking.progress)},
         "forecast": forecast
         and {key: int(n) if n < math.inf else None for key, n in forecast._asdict().items()},
+        "lead": status.lead and {key: _finite(x) for key, x in status.lead._asdict().items()},
+        "final": status.final,
+        "front_share": status.front_share,
         "notes": status.notes,
         "arms": {
             arm: {
+                "verdict": row["verdict"],
                 "count": row["count"],
                 "means": {name: _finite(row[f"mean {name}"]) for name in names},
                 "intervals": {

@@ -14,10 +14,18 @@ from matplotlib.ticker import LogFormatter
 
 from ...steps.preferences import Floats, pareto_front
 from .labels import PLAIN, label_points, short
-from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE
-from .text import printable
+from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE, RED, SKY
+from .table import printable
+from .text import answer_name
 
-STYLES = {"optimal": (BLUE, "o"), "undecided": (ORANGE, "D"), "dominated": (GREY, "s")}
+STYLES = {
+    "optimal": (BLUE, "o"),
+    "within epsilon": (BLUE, "o"),
+    "undecided": (ORANGE, "D"),
+    "covered": (SKY, "v"),
+    "dominated": (GREY, "s"),
+    "infeasible": (RED, "X"),
+}
 RING: dict[str, Any] = {"s": 120, "facecolors": "none", "edgecolors": BLACK, "linewidths": 0.9}
 MAX_LABELS = 60  # a figure with more arms than this leaves their names out
 
@@ -29,15 +37,16 @@ class Scale(NamedTuple):
     values: Floats  # (3, K) each arm's mean, and the ends of its interval
     log: bool = False
     sign: int = 0  # 1 if higher is better, -1 if lower is, 0 if the cone does not say
+    guardrails: tuple[float, ...] = ()  # one that names the control is drawn from its mean
 
 
-def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
+def as_figure(status: Any, log: Any = ()) -> Figure:
     """The means and intervals of `status.table()`. The objectives in `log` get a log axis."""
-    design, table = status._design, status.table()
-    answer = [design.arms.index(arm) for arm in status.pareto_set]
-    scales, K = _scales(design, table, log), len(table)
+    table = status.table()
+    answer = [status.arms.index(arm) for arm in status.pareto_set]
+    scales, K = _scales(status, table, log), len(table)
     verdicts, best = table["verdict"].to_numpy(), np.isin(range(K), answer)
-    names = [short(arm) for arm in design.arms] if K <= MAX_LABELS else []
+    names = [short(arm) for arm in status.arms] if K <= MAX_LABELS else []
     longest = max(map(len, names), default=0)
     # A plane has room for a few short names. Otherwise it has numbers, and the lines are its key.
     plane = len(scales) == 2
@@ -53,7 +62,7 @@ def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
     if plane:
         front = parts[0].add_subplot()
         _draw(front, scales[0], scales[1], verdicts, best)
-        _draw_front(front, scales[0], scales[1], design.cone.W)
+        _draw_front(front, scales[0], scales[1], status.cone.W, verdicts != "infeasible")
         names = [f"{name}  {tag}" for name, tag in zip(names, tags, strict=False)]
     for j, scale in enumerate(scales * lines):
         ax = parts[-1].add_subplot(rows, columns, j + 1)
@@ -62,26 +71,41 @@ def as_figure(status: Any, caption: str, log: Any = ()) -> Figure:
         ax.set_yticks(range(len(names)), names, size=9, **PLAIN)
         ax.tick_params(labelleft=j % columns == 0)
         ax.grid(axis="y", color=LIGHT_GREY)
-    _explain(figure, verdicts, "Pareto set" if status.done else "best guess", caption)
+    caption = _caption(status, table)
+    _explain(figure, verdicts, answer_name(status) if status.done else "best guess", caption)
     if plane and names:
         label_points(front, tags, np.c_[scales[0].values[0], scales[1].values[0]], best)
     return figure
 
 
-def _scales(design: Any, table: Any, log: Any) -> list[Scale]:
+def _caption(status: Any, table: Any) -> str:
+    if status.final:
+        return f"Bars all hold with probability about {1 - status.delta:.10g}, for one look only."
+    if status.question == "benchmark":
+        return "Bars: what the items not yet run could change. Verdicts use paired differences."
+    if status.question == "population":
+        return "Bars: each arm on its own. Verdicts use paired differences."
+    lows = table.loc[table["count"] > 0, [f"low {name}" for name in status.objectives]]
+    dotted = " Dotted: no bound yet." * bool(np.isinf(lows.to_numpy()).any())
+    return f"Bars all hold, at all times, with probability {1 - status.delta:.10g}.{dotted}"
+
+
+def _scales(status: Any, table: Any, log: Any) -> list[Scale]:
     logged = [log] if isinstance(log, str) or not np.iterable(log) else list(log)
     for name in logged:
-        if isinstance(name, bool) or name not in design.objectives:
-            raise ValueError(f"log must name some of {list(design.objectives)}, not {name!r}")
+        if isinstance(name, bool) or name not in status.objectives:
+            raise ValueError(f"log must name some of {list(status.objectives)}, not {name!r}")
         if (table[f"mean {name}"] <= 0).any():
             raise ValueError(f"objective {name!r} has a mean of 0 or less, so it has no log axis")
     scales = []
-    for name, weights in zip(design.objectives, design.cone.W.T, strict=True):
+    for j, (name, weights) in enumerate(zip(status.objectives, status.cone.W.T, strict=True)):
         sign = int(weights.max() > 0) - int(weights.min() < 0)
         label = textwrap.fill(printable(name), 26) if isinstance(name, str) else f"objective {name}"
         label += {1: "\n(higher is better)", -1: "\n(lower is better)", 0: ""}[sign]
         values = table[[f"mean {name}", f"low {name}", f"high {name}"]].to_numpy(float).T
-        scales.append(Scale(label, values, name in logged, sign))
+        limits = [limit for limit in status._design.limits if limit.objective == j]
+        lines = [c.bound + (0 if c.control is None else values[0, c.control]) for c in limits]
+        scales.append(Scale(label, values, name in logged, sign, tuple(lines)))
     return scales
 
 
@@ -95,6 +119,9 @@ def _draw(ax: Axes, x: Scale, y: Scale, verdicts: Any, best: Any) -> None:
         axis.set_minor_formatter(LogFormatter())  # 200, where the default's 2 x 10^2 would overlap
     (xs, *across), (ys, *upright) = x.values.clip(*ax.get_xlim()), y.values.clip(*ax.get_ylim())
     seen = ~np.isnan(xs)
+    for draw, scale in (ax.axvline, x), (ax.axhline, y):
+        for line in scale.guardrails:
+            draw(line, color=RED, linestyle="-.", linewidth=0.9, label="limit")
     for verdict, (colour, marker) in reversed(STYLES.items()):
         chosen = seen & (verdicts == verdict)
         for bars, at, ends, scale in (ax.hlines, ys, across, x), (ax.vlines, xs, upright, y):
@@ -118,9 +145,9 @@ def _limits(scale: Scale) -> tuple[float, float]:
     return (10**low, 10**high) if scale.log else (low, high)
 
 
-def _draw_front(ax: Axes, x: Scale, y: Scale, W: Floats) -> None:
+def _draw_front(ax: Axes, x: Scale, y: Scale, W: Floats, competing: Any) -> None:
     """Join the undominated means: by the edge of what they dominate, if nothing is traded."""
-    points = np.c_[x.values[0], y.values[0]][~np.isnan(x.values[0])]
+    points = np.c_[x.values[0], y.values[0]][competing & ~np.isnan(x.values[0])]
     points = np.unique(points[pareto_front(points @ W.T)], axis=0)
     stairs = "steps-pre" if x.sign > 0 else "steps-post"
     style = stairs if np.count_nonzero(W) == 2 else "default"
@@ -134,8 +161,9 @@ def _explain(figure: Figure, verdicts: Any, answer: str, caption: str) -> None:
         if verdict in verdicts
     ]
     keys.append(Line2D([], [], color=BLACK, ls="", marker="o", ms=11, mfc="none", label=answer))
-    keys += [line for line in figure.axes[0].lines if line.get_label() == "front"]
-    figure.legend(handles=keys, loc="outside upper center", ncols=5, columnspacing=1, frameon=False)
+    drawn = {line.get_label(): line for ax in figure.axes for line in ax.lines}
+    keys += [drawn[label] for label in ("front", "limit") if label in drawn]
+    figure.legend(handles=keys, loc="outside upper center", ncols=4, columnspacing=1, frameon=False)
     figure.supxlabel(caption, size=9, color=DARK_GREY)
 
 

@@ -1,16 +1,16 @@
-"""Objectives whose variance is not known, alone or mixed."""
+"""Families that give each mean an interval, and need no likelihood; alone or mixed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .._core.models.intervals import IntervalModel
 from .._core.tally import Tally
-from .._core.types import Floats, Ints
+from .._core.types import Floats
 from .._io.checks import as_floats
-from ..steps.your_experiment import student_radius
+from ..steps.your_experiment import interval_level, student_radius
 from .base import Family
 from .bernoulli import Bernoulli
 
@@ -18,35 +18,22 @@ from .bernoulli import Bernoulli
 class IntervalFamily(Family):
     """A family that gives each mean a confidence interval. Objectives may be dependent."""
 
-    span: float  # the length of the range: inf for a Gaussian, 0 for an exact value
-
     def spans(self, objectives: int) -> Floats:
-        return np.full(objectives, self.span)
+        """The length of each objective's range: inf for a Gaussian, 0 for an exact value."""
+        parts = map(self.part, range(objectives))
+        return np.array([0.0 if part.exact else part.high - part.low for part in parts])
 
     def proven_model(self, tally: Tally, delta: float) -> IntervalModel:
-        level, spans = math.log(tally.means.size) - math.log(delta), self.spans(tally.W.shape[1])
-        (noise, reach), flat = (
-            np.zeros((2, *tally.scores.shape)),
-            np.zeros(tally.scores.shape, bool),
-        )
-        return IntervalModel(tally, noise, True, spans, level, reach, flat)
-
-    def check_history(
-        self, tally: Tally, arms: Ints, rewards: Floats, where: Callable[[int, int], str]
-    ) -> None:
-        for j in np.flatnonzero(self.spans(rewards.shape[1]) == 0).tolist():
-            _, first, group = np.unique(arms, return_index=True, return_inverse=True)
-            earlier = np.where(tally.counts[arms], tally.means[arms, j], rewards[first[group], j])
-            for row in np.flatnonzero(rewards[:, j] != earlier)[:1].tolist():
-                raise ValueError(
-                    f"{where(row, j)} is declared exact, but is {rewards[row, j]} here and "
-                    f"{earlier[row]} before"
-                )
+        arms, L = tally.means.shape
+        spans, floors = self.spans(L), self.ranges(L)[0].copy()
+        noise, below, above = np.zeros((3, *tally.scores.shape))
+        level, flat = interval_level(arms, L, delta), np.zeros(tally.scores.shape, bool)
+        return IntervalModel(tally, noise, True, spans, floors, level, below, above, flat)
 
     def warm_up(self, arms: int, objectives: int, delta: float) -> int:
         if not np.isinf(self.spans(objectives)).any():
             return 2
-        n, level = 2, math.log(arms * objectives) - math.log(delta)
+        n, level = 2, interval_level(arms, objectives, delta)
         while student_radius(n, 1.0, level) == math.inf:
             n += 1
         return n
@@ -54,8 +41,6 @@ class IntervalFamily(Family):
 
 class UnknownVariance(IntervalFamily):
     """Gaussian noise whose variance is unknown, and may differ between arms. (Chapter 11)"""
-
-    span = math.inf
 
     def describe(self, objective: int) -> str:
         return "Gaussian, unknown variance"
@@ -68,10 +53,8 @@ class Bounded(IntervalFamily):
         self.low, self.high = as_floats([low, high], "the range (low, high)", [1]).tolist()
         if self.low >= self.high:
             raise ValueError(f"low must be below high, but the range is ({low}, {high})")
-        self.span = self.high - self.low
-
-    def allows(self, rewards: Floats) -> Any:
-        return (self.low <= rewards) & (rewards <= self.high)
+        if self.high - self.low < 1e-100:  # its square must not vanish
+            raise ValueError(f"the range ({low}, {high}) is narrower than the limit of 1e-100")
 
     def describe(self, objective: int) -> str:
         return f"any distribution on [{self.low:g}, {self.high:g}]"
@@ -83,7 +66,7 @@ class Bounded(IntervalFamily):
 class Exact(IntervalFamily):
     """No noise: every observation of an arm gives the same value, such as a price. (Chapter 11)"""
 
-    span = 0.0
+    exact = True
 
     def describe(self, objective: int) -> str:
         return "exact, the same in every row of an arm"
@@ -100,8 +83,8 @@ class Mixed(IntervalFamily):
             )
         self.parts, self.objectives = tuple(parts), len(parts)
 
-    def spans(self, objectives: int) -> Floats:
-        return np.array([1.0 if isinstance(p, Bernoulli) else p.span for p in self.parts])
+    def part(self, objective: int) -> Family:
+        return self.parts[objective]
 
     def allows(self, rewards: Floats) -> Any:
         return np.hstack([p.allows(rewards[:, j, None]) for j, p in enumerate(self.parts)])
