@@ -37,7 +37,9 @@ parts:
       - file: chapters/c_thresholds
       - file: chapters/d_guarantees
       - file: chapters/e_rivals
-      - file: chapters/f_lab
+      - file: chapters/f_intervals
+      - file: chapters/g_races
+      - file: chapters/h_lab
       - file: chapters/core
   - caption: Reference
     chapters:

@@ -88,7 +88,7 @@ def test_every_figure_is_a_file(kit):
 
 
 def test_nbgrader_gives_a_blank_submission_nothing_and_a_solved_one_everything(kit):
-    name, course = "f_lab", kit / "grader"
+    name, course = "h_lab", kit / "grader"
     blank, solved = (read(kit / "students" / f"{name}.ipynb") for _ in range(2))
     coded = [e for e in exercises(read(CHAPTERS / f"{name}.ipynb")) if e.blanks]
     for exercise in coded:
