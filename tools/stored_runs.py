@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from frappe_lit.book.cov_boost import PATH, Key, load
 from frappe_lit.book.studies.comparison import NO_RULE, ONE_RULE, OWN_RULES, Result, run_entry
-from frappe_lit.book.studies.stored import PATH, Key, load
 from frappe_lit.book.studies.suite import suite
 
 SLOW = "narrow cone", "quarter circle", "large front", "crowd"  # these get fewer runs

@@ -1,39 +1,18 @@
-"""What the chapters use to draw and to report. The library itself never imports this package."""
+"""What the chapters use to draw and to report, and the studies that two commands run.
 
-from frappe_lit._io.reports.palette import (
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-    YELLOW,
+Each name is imported when it is first used, so that those commands need no IPython.
+"""
+
+import lazy_loader
+
+from .._io.reports.palette import *  # noqa: F403 (the colours)
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "checks": ["expect", "expect_between"],
+        "figures": ["show", "slider"],
+        "style": ["use_style"],
+        "text": ["about", "mean_se", "rate", "show_source", "table"],
+    },
 )
-from frappe_lit.book.checks import expect, expect_between
-from frappe_lit.book.figures import show, slider
-from frappe_lit.book.style import use_style
-from frappe_lit.book.text import about, mean_se, rate, show_source, table
-
-__all__ = [
-    "BLACK",
-    "BLUE",
-    "GREEN",
-    "GREY",
-    "ORANGE",
-    "PURPLE",
-    "RED",
-    "SKY",
-    "YELLOW",
-    "about",
-    "expect",
-    "expect_between",
-    "mean_se",
-    "rate",
-    "show",
-    "show_source",
-    "slider",
-    "table",
-    "use_style",
-]

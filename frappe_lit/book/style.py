@@ -3,18 +3,7 @@
 import matplotlib.style
 from cycler import cycler
 
-from frappe_lit._io.reports.palette import (
-    BLACK,
-    BLUE,
-    DARK_GREY,
-    GREEN,
-    GREY,
-    LIGHT_GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-)
+from . import BLACK, BLUE, DARK_GREY, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY
 
 
 def use_style() -> None:

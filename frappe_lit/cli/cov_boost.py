@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 from .._core.drive.strategies import SAMPLERS, STOPPING
+from .._core.types import Floats
 from .._io.checks import as_count, as_delta
 from ..book.studies import comparison
 from ..book.studies.comparison import BUDGET, CURVES, NO_RULE, ONE_RULE, OWN_RULES, Entry, Result
 from ..instances import Instance, cov_boost
-from ..lower_bound import CharacteristicTime, characteristic_time
+from ..lower_bound import characteristic_time
 from ..simulation import Runs, simulate
+from ..steps.lower_bound import least_samples
 
 PROVEN = ("pairwise", "verify", "glr")
 
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--compare",
         action="store_true",
         help="run the comparison of the book's last chapter, which takes minutes; "
-        "FraPPE gets --runs runs and its slower rivals fewer",
+        "FraPPE+ gets --runs runs and its slower rivals fewer",
     )
     add(
         "--out",
@@ -50,11 +52,12 @@ def run(args: argparse.Namespace) -> None:
     _check(args)
     trial = cov_boost()
     bound = characteristic_time(trial)
+    least = least_samples(bound.lower, min(args.delta, 0.5))  # 0 where Theorem 2.4 says nothing
     print(
         f"Cov-Boost:    {len(trial.arms)} arms, {len(trial.objectives)} objectives, simulated "
         f"with delta = {args.delta:g} and seed {args.seed}\n"
         f"Pareto set:   {', '.join(trial.arms[arm] for arm in trial.pareto_set)}\n"
-        f"Lower bound:  {bound.samples(args.delta):,.0f} samples (T* = {bound.lower:,.1f})",
+        f"Lower bound:  {least:,.0f} samples (T* = {bound.lower:,.1f})",
         flush=True,
     )
     if not args.compare:
@@ -62,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         return
     played = _run_all(trial, args)
     if args.out:
-        _write(played, trial, bound, args)
+        _write(played, trial, bound.weights, least, args)
         print(f"\nWrote the tables and figures to {args.out}")
 
 
@@ -144,7 +147,7 @@ def _samples(result: Result) -> str:
 
 
 def _write(
-    played: dict[Entry, Runs], trial: Instance, bound: CharacteristicTime, args: argparse.Namespace
+    played: dict[Entry, Runs], trial: Instance, best: Floats, least: float, args: argparse.Namespace
 ) -> None:
     from ..book.studies import comparison_plots as plots  # so is matplotlib
     from ..book.studies.comparison_tables import write_tables
@@ -152,10 +155,10 @@ def _write(
     write_tables(played, trial, args.delta, args.out)
     one, own, free = ({e: Result.of(played[e]) for e in p} for p in (ONE_RULE, OWN_RULES, CURVES))
     figures = {
-        "one_rule": plots.plot_stopping_times(one, bound.samples(args.delta)),
-        "own_rules": plots.plot_stopping_times(own, bound.samples(args.delta)),
+        "one_rule": plots.plot_stopping_times(one, least),
+        "own_rules": plots.plot_stopping_times(own, least),
         "errors": plots.plot_errors(free),
-        "allocations": plots.plot_allocations(one, trial, bound.weights),
+        "allocations": plots.plot_allocations(one, trial, best),
         "times": plots.plot_times(one | own),
     }
     for name, figure in figures.items():

@@ -32,9 +32,18 @@ def test_it_prints_what_simulate_finds(capsys):
     error = samples.std(ddof=1) / np.sqrt(3)
     assert printed["Samples"] == f"{samples.mean():,.0f} ± {error:,.0f} (mean ± s.e.)"
     assert printed["Pareto set"] == "BNT/BNT + m1273, ChAd/ChAd + m1273"
-    assert printed["Lower bound"].startswith(f"{2043.228 * np.log(1 / 0.24):,.0f} samples")
+    assert printed["Lower bound"].startswith(f"{2043.228 * 0.8 * np.log(9):,.0f} samples")
     assert printed["Stopping"] == "stylised (not proven)"
     assert printed["Not stopped"] == "0"
+
+
+def test_it_needs_no_optional_package():
+    code = (
+        "import sys; sys.modules.update(IPython=None, cvxpy=None)\n"
+        "import frappe_lit.cli.benchmark, frappe_lit.book.studies.comparison_plots\n"
+        "frappe_lit.cli.main(['cov-boost', '--runs', '1'])"
+    )
+    assert "9,201 samples" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 def test_a_run_cut_off_is_reported_and_is_no_error(capsys):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from frappe_lit.book.cov_boost import Key
 from frappe_lit.book.example import running_example
-from frappe_lit.book.studies.stored import Key
 from frappe_lit.book.studies.suite import suite
 from tools import stored_runs as stored
 

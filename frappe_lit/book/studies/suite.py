@@ -5,16 +5,12 @@ import itertools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...cones import Cone
-from ...families.bernoulli import Bernoulli
-from ...families.gaussian import Gaussian
-from ...families.poisson import Poisson
-from ...instances import Instance, cov_boost
+from ... import Bernoulli, Cone, Gaussian, Instance, Poisson, cov_boost
+from ..example import MEANS
 
 
 def suite() -> dict[str, Instance]:
     """The instances by name. Unless the name says otherwise: unit noise, and the orthant."""
-    six = np.array([[0.4, 2.0], [1.1, 1.1], [2.0, 0.5], [0.1, 1.4], [0.8, 0.2], [0.3, 0.4]])
     angles = np.linspace(0, np.pi / 2, 8)
     lattice = [point for point in itertools.product(range(8), repeat=3) if sum(point) == 7]
     crowd = [(-x / 5, -y / 5) for x in range(19) for y in range(13)]
@@ -22,11 +18,11 @@ def suite() -> dict[str, Instance]:
     rates = np.array([[1, 9, 3], [4, 6, 2], [8, 2, 4], [3, 4, 1], [6, 1, 2.5]])
     return {
         "Cov-Boost": cov_boost(),
-        "running example": _unit(six),
-        "correlation 0.8": Instance(six, Gaussian([[1, 0.8], [0.8, 1]])),
-        "correlation -0.8": Instance(six, Gaussian([[1, -0.8], [-0.8, 1]])),
-        "narrow cone": _unit(six, Cone.from_angle(45)),
-        "wide cone": _unit(six, Cone.from_angle(135)),
+        "running example": _unit(MEANS),
+        "correlation 0.8": Instance(MEANS, Gaussian([[1, 0.8], [0.8, 1]])),
+        "correlation -0.8": Instance(MEANS, Gaussian([[1, -0.8], [-0.8, 1]])),
+        "narrow cone": _unit(MEANS, Cone.from_angle(45)),
+        "wide cone": _unit(MEANS, Cone.from_angle(135)),
         "easy": _unit([[2, 0], [0, 2], [-1, -1], [1, -2]]),
         "two witnesses": _unit([[0.0, 0.0], [0.5, 5], [5, 0.1]]),
         "quarter circle": _unit(3 * np.column_stack([np.cos(angles), np.sin(angles)])),
