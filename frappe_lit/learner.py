@@ -5,6 +5,7 @@ import itertools
 import math
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,7 @@ from ._io.summaries import as_memory
 from ._stored.formats import FORMAT, learner_state
 from ._verdicts.design import Design, new_design
 from ._verdicts.findings import Findings
-from ._verdicts.goal import Ruling, bounds, rule
-from ._verdicts.judge import LearnerFindings
+from ._verdicts.learner_findings import LearnerFindings
 from .cones import Cone
 from .status import Status
 
@@ -76,7 +76,7 @@ class Learner:
     (['old'], {'new': 'ms <= 3'})
     """
 
-    _ruling: tuple[LearnerFindings, Ruling] | None  # kept until the next result
+    _ruling: Findings | None  # under limits or for a shortlist; kept until the next result
 
     def __init__(
         self,
@@ -217,29 +217,24 @@ class Learner:
             if final:
                 from ._verdicts.one_look import one_look
 
-                own = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
+                own = self._findings()
                 data = own.counts, own.means, own.variances
-                return Status(self._design, one_look(self._design, self._pending.copy(), data))
+                return Status(self._design, one_look(self._design, own.pending, data))
             if self._design.has_goal:
-                found, (done, verdicts, covered, running, notes) = self._ruled()
-                numbers = found.counts, self._pending.copy(), found.means, found.intervals
-                notes = found.obstacles(running) + notes
-                return Status(self._design, Findings(done, *numbers, verdicts, notes, covered))
-            sums = self._pending.copy(), remember(self._evidence)
-            return Status(self._design, LearnerFindings(self._design, self._done(), *sums))
+                return Status(self._design, replace(self._ruled(), pending=self._pending.copy()))
+            return Status(self._design, self._findings(self._done()))
 
-    def _ruled(self) -> tuple[LearnerFindings, Ruling]:
-        """The intervals, and what they settle under limits or for a shortlist."""
-        if self._ruling is None:
-            found = LearnerFindings(self._design, False, self._pending, remember(self._evidence))
-            certified = bounds(self._design, *found.intervals)
-            self._ruling = found, rule(self._design, found.means, *certified, self._broken)
+    def _findings(self, done: bool = False) -> LearnerFindings:
+        return LearnerFindings(self._design, done, self._pending.copy(), remember(self._evidence))
+
+    def _ruled(self) -> Findings:
+        self._ruling = self._ruling or self._findings().under_goal(self._broken)
         return self._ruling
 
     def _in_turn(self, n: int, pending: Ints) -> Ints:
         """Each pull goes to the running arm that has had fewest; once done, to the answer."""
-        found, ruling = self._ruled()
-        arms, counts = ruling.running or ruling.verdicts.optimal, (found.counts + pending).tolist()
+        found, counts = self._ruled().verdicts, (self._ruled().counts + pending).tolist()
+        arms = found.running or found.optimal
         turns = heapq.merge(*(zip(itertools.count(counts[a]), itertools.repeat(a)) for a in arms))
         pulls = np.array([arm for _, arm in itertools.islice(turns, n)], np.int64)
         np.add.at(pending, pulls, 1)

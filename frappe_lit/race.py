@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ._io.checks import Index, Ints, arms_of, as_choice, as_count, names_or_count
-from ._io.rewards import check_rewards, read_rewards
+from ._core.types import Ints
+from ._io.checks import Index, arms_of, as_choice, as_count, names_or_count
+from ._io.rewards import averaged, check_rewards, read_rewards
 from ._stored.formats import FORMAT, race_state
-from ._verdicts.board import averaged
 from ._verdicts.design import Design, new_design
-from ._verdicts.goal_board import new_board
 from ._verdicts.race_findings import race_findings
+from ._verdicts.racing.goal_board import new_board
 from .cones import Cone
 from .status import Status
 from .steps.race import shuffled

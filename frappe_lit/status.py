@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-    from ._verdicts.contest import Lead
     from ._verdicts.forecast import Forecast
-    from ._verdicts.judge import LearnerFindings
+    from ._verdicts.learner_findings import LearnerFindings
+    from ._verdicts.racing.contest import Lead
 
 
 class Comparison(NamedTuple):

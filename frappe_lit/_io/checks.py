@@ -6,11 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..steps.preferences import Floats
-
-Ints = NDArray[np.int64]
+from .._core.types import Floats, Ints
 
 MAX_ARMS = 2000
 MAX_OBJECTIVES = 2000

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .._core.types import Floats, Ints
 from .._verdicts.design import Design
-from ..steps.preferences import Floats
-from .checks import Ints, as_floats, check_objective_limit
+from .checks import as_floats, check_objective_limit
 
 
 def read_rewards(
@@ -72,3 +72,15 @@ def check_rewards(
                 f"{where(i, j)} is declared exact, but is {values[i, j]} here and "
                 f"{earlier[i]} before"
             )
+
+
+def averaged(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """One row for each key: its position and the mean. The order of the rows cannot matter."""
+    order = np.argsort(keys, kind="stable")
+    if np.diff(keys[order]).all():
+        return order, values[order]
+    order = np.lexsort((*values.T, keys))
+    _, starts, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    first = values[order[starts]]  # sums are taken from here, so that equal values stay equal
+    offsets = np.add.reduceat(values[order] - first.repeat(counts, axis=0), starts)
+    return order[starts], first + offsets / counts[:, None]

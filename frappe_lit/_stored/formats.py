@@ -45,7 +45,7 @@ def status_state(state: dict[str, Any]) -> tuple[Design, Any]:
         return design, state["_found"]
     if "_memory" in state:  # a learner's, in format 2
         from .._core.drive.build import Memory
-        from .._verdicts.judge import LearnerFindings
+        from .._verdicts.learner_findings import LearnerFindings
 
         memory = Memory(*state["_memory"].arguments)
         return design, LearnerFindings(design, state["done"], state["_pending"], memory)
@@ -54,9 +54,11 @@ def status_state(state: dict[str, Any]) -> tuple[Design, Any]:
         front=list(map(number, state["pareto_set"])),
         optimal=list(map(number, state["optimal"])),
         dominated={number(k): number(i) for k, i in state["dominated"].items()},
+        running=list(map(number, state["undecided"])),
+        notes=state["notes"],
     )
     numbers = state["_counts"], state["_pending"], state["_means"], (state["_low"], state["_high"])
-    return design, Findings(state["done"], *numbers, verdicts, state["notes"])
+    return design, Findings(*numbers, verdicts)
 
 
 def _present(state: dict[str, Any], what: str) -> dict[str, Any]:

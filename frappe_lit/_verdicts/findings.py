@@ -1,17 +1,15 @@
 """What a status is made of: plain data, with the arms by number."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..steps.preferences import Floats, pareto_front
+from .._core.types import Floats, Ints
+from ..steps.preferences import pareto_front
 from ..steps.race import Claim, verdicts
 from ..steps.your_experiment import best_first, stand_ins
-
-Ints = NDArray[np.int64]
 
 
 class Weakest(NamedTuple):
@@ -24,57 +22,57 @@ class Weakest(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """What is settled about each arm."""
+    """What is settled about each arm. No list or mapping in it is ever changed."""
 
     front: list[int]  # the answer that the data point to
     optimal: list[int]
     dominated: dict[int, int]  # each with its witness
+    running: list[int] = []  # the arms that are still needed, unless the core's sampler chooses
     weakest: Weakest | None = None
-    infeasible: dict[int, str] = {}  # noqa: RUF012 (never changed); each with a limit that it breaks
+    infeasible: dict[int, str] = {}  # each with a limit that it breaks
+    covered: dict[int, int] = {}  # each with its stand-in
+    notes: list[str] = []  # the gravest first
 
 
 @dataclass
 class Findings:
-    """All that a status reports. A learner's has the same names, and fills them when asked."""
+    """All that a status reports. `LearnerFindings` has the same names, and fills them if asked."""
 
-    done: bool
     counts: Ints
     pending: Ints
     means: Floats  # (K, L); nan for an arm with no observation
     intervals: tuple[Floats, Floats]  # (K, L) lower and upper ends
     verdicts: Verdicts
-    notes: list[str]  # the gravest first
-    covered: dict[int, int] = field(default_factory=dict)  # each with its stand-in
-    forecast: Any = None
     contest: Any = None  # of a race: the differences of its weakest comparison
     shares: Floats | None = None  # of one look: how often each arm is on the front of a resample
+    forecast = None
+
+    def __post_init__(self) -> None:
+        self.done = not self.verdicts.running
+        self.covered, self.notes = self.verdicts.covered, self.verdicts.notes
 
 
-class Standing(NamedTuple):
-    """Where the claims of a race, or of one look, leave the arms."""
+def settle(K: int, drop: Claim, keep: Claim) -> Verdicts:
+    """`steps.race.verdicts`, with witnesses: one that still stands, if there is one.
 
-    witnesses: dict[int, int]  # for each dropped arm
-    undecided: list[int]
-    running: list[int]
-    circular: bool = False  # every arm was dropped, which takes different items; so none is
-
-    def with_guess(self, Y: Floats) -> Verdicts:
-        """Add the answer that these scores point to. An arm with no result has nan."""
-        standing = [a for a in range(len(Y)) if a not in self.witnesses]
-        optimal = [a for a in standing if a not in self.undecided]
-        tried = [a for a in standing if not np.isnan(Y[a, 0])]
-        front = {tried[a] for a in pareto_front(Y[tried])}
-        return Verdicts(sorted(front.union(optimal)), optimal, self.witnesses)
-
-
-def settle(K: int, drop: Claim, keep: Claim) -> Standing:
-    """`steps.race.verdicts`, with witnesses: one that still stands, if there is one."""
+    Its `front` is every arm that stands, until `best_guess` narrows it.
+    """
     arms, (standing, undecided, running) = list(range(K)), verdicts(K, drop, keep)
-    if not standing:
-        return Standing({}, arms, arms, circular=True)
+    if not standing:  # which takes pairs of arms that are compared on different items
+        note = (
+            "every arm seems dominated by another, so none is dropped. Check that the scores "
+            "have no say in which items an arm lacks."
+        )
+        return Verdicts(arms, [], {}, arms, notes=[note])
     dropped = [k for k in arms if k not in standing]
     witnesses = {k: next(i for i in standing + arms if i != k and drop(i, k)) for k in dropped}
-    return Standing(witnesses, undecided, running)
+    return Verdicts(standing, [a for a in standing if a not in undecided], witnesses, running)
+
+
+def best_guess(settled: Verdicts, Y: Floats) -> list[int]:
+    """The answer that these scores point to. An arm with no result has nan."""
+    tried = [a for a in settled.front if not np.isnan(Y[a, 0])]
+    return sorted({*settled.optimal, *(tried[a] for a in pareto_front(Y[tried]))})
 
 
 def covered_arms(

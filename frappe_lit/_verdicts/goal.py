@@ -1,24 +1,13 @@
 """Verdicts under limits, or for a shortlist, from bounds that any test may have certified."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from ..steps.preferences import Floats
-from ..steps.your_experiment import Flags, best_first, decide, least_leads, room
+from .._core.types import Flags, Floats, Ints
+from ..steps.your_experiment import best_first, decide, least_leads, room
 from .design import Design
-from .findings import Ints, Verdicts, Weakest, some
-
-
-class Ruling(NamedTuple):
-    """What the bounds settle, with the arms by number."""
-
-    done: bool
-    verdicts: Verdicts
-    covered: dict[int, int]  # each with its stand-in
-    running: list[int]
-    notes: list[str]
+from .findings import Verdicts, Weakest, some
 
 
 def bounds(design: Design, low: Floats, high: Floats) -> tuple[Floats, Floats]:
@@ -29,7 +18,7 @@ def bounds(design: Design, low: Floats, high: Floats) -> tuple[Floats, Floats]:
 
 def rule(
     design: Design, means: Floats, lead: Floats, rooms: Floats, broken: dict[int, str]
-) -> Ruling:
+) -> Verdicts:
     """`lead` is (K, K, m), and `rooms` (limits, 2, K) the least and the most room under each.
 
     `broken` has the arms found to break a limit at earlier looks, and gains the new ones.
@@ -51,19 +40,10 @@ def rule(
         found = decide(lead, slack, meets, breaks, order)
     optimal, open_limits = found.listed & ~found.undecided, found.listed & ~met
     controls = {design.limits[c].control for c in np.flatnonzero(open_limits.any(axis=1))}
-    running = [a for a in range(len(lead)) if found.running[a] or a in controls]
 
     seeming, seeming_rooms = bounds(design, means, means)
     hopeful = found.listed & ~np.isnan(means[:, 0]) & (met | (seeming_rooms[:, 0] >= 0)).all(axis=0)
-    verdicts = Verdicts(
-        front=np.flatnonzero(
-            decide(seeming, slack, hopeful, ~hopeful, order).listed | optimal
-        ).tolist(),
-        optimal=np.flatnonzero(optimal).tolist(),
-        dominated=_pairs(found.witness),
-        weakest=_blocker(open_limits, found.open_pairs, lead, slack, seeming),
-        infeasible=dict(sorted(broken.items())),
-    )
+    front = decide(seeming, slack, hopeful, ~hopeful, order).listed | optimal
     covering = decide(lead, slack, meets, breaks, ranking) if slack.any() and not order else found
     near = found.listed & met & (rooms[:, 0] < 0)
     notes = [
@@ -71,7 +51,16 @@ def rule(
         f"may break {design.require[c]!r} by up to {tolerances[c]:g}."
         for c in np.flatnonzero(near.any(axis=1))
     ]
-    return Ruling(not found.undecided.any(), verdicts, _pairs(covering.stand_in), running, notes)
+    return Verdicts(
+        front=np.flatnonzero(front).tolist(),
+        optimal=np.flatnonzero(optimal).tolist(),
+        dominated=_pairs(found.witness),
+        running=[a for a in range(len(lead)) if found.running[a] or a in controls],
+        weakest=_blocker(open_limits, found.open_pairs, lead, slack, seeming),
+        infeasible=dict(sorted(broken.items())),
+        covered=_pairs(covering.stand_in),
+        notes=notes,
+    )
 
 
 def _pairs(others: Ints) -> dict[int, int]:

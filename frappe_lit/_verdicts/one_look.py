@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from .._core.types import Floats, Ints
 from ..families.gaussian import Gaussian
 from ..steps import one_look as steps
-from ..steps.preferences import Floats
 from ..steps.race import bound_level
 from ..steps.your_experiment import Limit, interval_level, room
 from .design import Design
-from .findings import Findings, Ints, Verdicts, constant_note, settle
+from .findings import Findings, Verdicts, best_guess, constant_note, settle
 from .goal import rule
-from .scores import Scores
+from .racing.scores import Scores
 
 CAVEAT = (
     "one look holds only if the sample size was fixed in advance: looking again voids it. Its "
@@ -97,7 +97,7 @@ class PairedSample(Sample):
         super().__init__(design, scores.counts.copy(), *moments)
 
     def leads(self) -> list[Estimate]:
-        (gaps, variances, _), n = self.scores.pairs(), self.scores.shared
+        gaps, variances, n = self.scores.gaps, self.scores.variances(), self.scores.shared
         rows = enumerate(self.design.cone.W)
         return [self._paired(gaps[..., f], variances[..., f], n, w) for f, w in rows]
 
@@ -136,21 +136,19 @@ def one_look(design: Design, pending: Ints, data: Scores | tuple[Ints, Floats, F
     if design.has_goal:
         level = bound_level(K, len(leads), len(design.limits), design.delta)
         rooms = np.reshape([_room(sample, limit, level) for limit in design.limits], (-1, 2, K))
-        ruling = rule(design, sample.means, _least(leads, level), rooms, {})
-        done, found, covered = ruling.done, ruling.verdicts._replace(weakest=None), ruling.covered
-        notes += ruling.notes
+        found = rule(design, sample.means, _least(leads, level), rooms, {})
+        notes += found.notes
     else:
-        found, covered = _verdicts(sample, leads), {}
-        done = len(found.optimal) + len(found.dominated) == K
+        found = _verdicts(sample, leads)
     level = interval_level(K, 2 * L, design.delta)  # each mean has two ends
     ends = np.stack([sample.alone(w).ends(level) for w in np.eye(L)], axis=2)
     low, high = ends.clip(*design.family.ranges(L))
     flat = (sample.errors == 0) & np.isinf(sample.spans) & (sample.counts[:, None] > 1)
     blocked = flat.sum(axis=0) >= (2 if design.question else 1)  # a difference varies if one does
-    for j in np.flatnonzero(blocked & (not done)):
+    for j in np.flatnonzero(blocked & bool(found.running)):
         notes.append(constant_note(design.objectives[j], [*compress(design.arms, flat[:, j])]))
-    numbers = sample.counts, pending, sample.means, (low, high)
-    return Findings(done, *numbers, found, notes, covered, shares=_shares(sample))
+    found = found._replace(weakest=None, notes=notes)
+    return Findings(sample.counts, pending, sample.means, (low, high), found, None, _shares(sample))
 
 
 def _least(leads: list[Estimate], level: float) -> Floats:
@@ -163,7 +161,8 @@ def _verdicts(sample: Sample, leads: list[Estimate]) -> Verdicts:
     drops: Any = (to_drop >= 0).all(axis=2) & (to_drop > 0).any(axis=2)
     slack = np.abs(W) @ design.epsilon
     keeps: Any = (to_keep + slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
-    return settle(len(drops), drops.item, keeps.item).with_guess(sample.means @ W.T)
+    settled = settle(len(drops), drops.item, keeps.item)
+    return settled._replace(front=best_guess(settled, sample.means @ W.T))
 
 
 def _room(sample: Sample, limit: Limit, level: float) -> Floats:

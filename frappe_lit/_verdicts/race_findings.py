@@ -5,37 +5,34 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._core.types import Floats, Ints
 from ..families.interval import UnknownVariance
-from ..steps.preferences import Floats
-from ..steps.your_experiment import (
-    interval_level,
-)
-from .board import COVER, Board
-from .contest import hardest
-from .findings import Findings, Ints, constant_note, covered_arms, some
-from .goal_board import GoalBoard
+from ..steps.your_experiment import interval_level
+from .findings import Findings, best_guess, constant_note, covered_arms, some
 from .intervals import interval
+from .racing.board import COVER, Board
+from .racing.contest import goal_contest, hardest
+from .racing.goal_board import GoalBoard
 
 
 def race_findings(board: Board, pending: Ints) -> Findings:
     """A snapshot, which later scores do not change."""
     found, arms, counts = board.verdicts(), range(board.rules.K), board.scores.counts.copy()
     means, low, high = np.stack([_estimate(board, a) for a in arms], axis=1)
-    numbers = counts, pending, means, (low, high)
-    notes = [_question(board), *(_obstacles(board) if found.running else [])]
-    if isinstance(board, GoalBoard):
-        done, verdicts, covered, _, near = board.ruling
-        return Findings(done, *numbers, verdicts, near + notes, covered, contest=board.contest())
 
     def cover(chosen: list[int]) -> list[list[bool]]:
         return [[i == k or board.holds(COVER, i, k) for k in chosen] for i in chosen]
 
-    Y, done = means @ board.rules.W.T, not found.undecided
-    verdicts = found.with_guess(Y)
-    weakest, contest = (None, None) if done else hardest(board, verdicts.front)
-    verdicts = verdicts._replace(weakest=weakest)
-    covered = covered_arms(Y, board.rules.slack, found.witnesses, cover)
-    return Findings(done, *numbers, verdicts, notes, covered, contest=contest)
+    if isinstance(board, GoalBoard):
+        notes, contest = [*found.notes, _question(board)], goal_contest(board)
+    else:
+        notes, Y = [_question(board), *found.notes], means @ board.rules.W.T
+        front = best_guess(found, Y)
+        weakest, contest = hardest(board, front) if found.running else (None, None)
+        covered = covered_arms(Y, board.rules.slack, found.dominated, cover)
+        found = found._replace(front=front, weakest=weakest, covered=covered)
+    notes += _obstacles(board) if found.running else []
+    return Findings(counts, pending, means, (low, high), found._replace(notes=notes), contest)
 
 
 def _estimate(board: Board, arm: int) -> Floats:
@@ -68,11 +65,6 @@ def _question(board: Board) -> str:
 def _obstacles(board: Board) -> Iterator[str]:
     design, scores, found = board.design, board.scores, board.verdicts()
     running, unbounded = np.array(found.running), np.flatnonzero(np.isinf(board.rules.spans))
-    if found.circular:
-        yield (
-            "every arm seems dominated by another, so none is dropped. Check that the scores "
-            "have no say in which items an arm lacks."
-        )
     if (late := running[scores.usable[running] < scores.counts[running]]).size:
         yield (
             f"some scores of {some([design.arms[a] for a in late])} cannot be bet on until the "
@@ -90,7 +82,8 @@ def _obstacles(board: Board) -> Iterator[str]:
         if len(flat) > 1:
             yield constant_note(name, [design.arms[a] for a in flat])
     if (scores.counts[running] == len(design.items)).all():
-        rivals = some([design.arms[a] for a in found.running if a not in found.undecided], 30)
+        decided = {*found.optimal, *found.dominated, *found.infeasible, *found.covered}
+        rivals = some([design.arms[a] for a in found.running if a in decided], 30)
         yield (
             "the items have run out. Draw new ones, and run each on the undecided arms"
             f"{rivals and ' and on '}{rivals}. If arms may tie, set epsilon."

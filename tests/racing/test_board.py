@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import frappe_lit as fl
-from frappe_lit._verdicts.board import DROP, KEEP, Board
 from frappe_lit._verdicts.design import new_design
+from frappe_lit._verdicts.racing.board import DROP, KEEP, Board
 from frappe_lit.steps.race import drops, keeps
 
 UNIT, ANY = fl.Bounded(0, 1), fl.UnknownVariance()

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..families.exponential import ExponentialFamily
-from ..steps.preferences import Floats
-from ..steps.race import Rules
+from ..._core.types import Floats, Ints
+from ...families.exponential import ExponentialFamily
+from ...steps.race import Rules
+from ..design import Design
+from ..findings import Verdicts, settle
 from .bets import Bet
-from .design import Design
-from .findings import Ints, Standing, settle
 from .scores import Scores
 
 MAX_SCORES = 30_000_000
@@ -46,26 +46,25 @@ class Board:
         self.scores = Scores(self.rules, len(design.items), ordered)
         K, W = self.rules.K, self.rules.W
         self._noisy = W[:, self.rules.spans > 0].any(axis=1)  # for each row of the cone
-        self.gaps, self._claims = np.zeros((K, K, len(W))), np.zeros((3, K, K), np.int8)
+        self._claims = np.zeros((3, K, K), np.int8)
         self.broken: dict[int, str] = {}  # the arms seen to break a limit, at any look
         self._bets: dict[tuple[int, int, bytes, float], Bet] = {}
-        self._verdicts: Standing | None = None
+        self._verdicts: Verdicts | None = None
 
     def add(self, arms: Ints, items: Ints, values: Floats) -> None:
         """Enter the scores of pairs that have none."""
         for a in np.unique(arms).tolist():
             others = self.scores.add(a, items[arms == a], values[arms == a].T)
-            gaps = self.scores.gaps(a)
-            self.gaps[a], self.gaps[:, a] = gaps, -gaps
+            gaps = self.scores.gaps[a, others]
             self._claims[:, a, others] = self._claims[:, others, a] = UNTESTED
             # An arm that is behind on some row needs no test to see that it does not dominate.
-            self._claims[DROP, a, others] = UNTESTED * (gaps[others] >= 0).all(axis=1)
-            self._claims[DROP, others, a] = UNTESTED * (gaps[others] <= 0).all(axis=1)
+            self._claims[DROP, a, others] = UNTESTED * (gaps >= 0).all(axis=1)
+            self._claims[DROP, others, a] = UNTESTED * (gaps <= 0).all(axis=1)
         if not self.scores.ordered:
             self._bets.clear()  # a new item may lie before those that have been bet on
         self._verdicts = None
 
-    def verdicts(self) -> Standing:
+    def verdicts(self) -> Verdicts:
         """What the scores so far certify."""
         if self._verdicts is None:
             drop, keep = partial(self.holds, DROP), partial(self.holds, KEEP)
@@ -88,16 +87,16 @@ class Board:
         new = scores.differences(a, b, bet.n, scores.usable_by(a, b))
         return bet.exceeds(new, gap, shared, mean, math.exp(-level))
 
-    def unknown(self, a: int, b: int) -> Any:
+    def unknown(self, a: Any, b: Any) -> Any:
         """For each row of the cone, whether more items could change this pair's gap."""
-        return self._noisy & (self.scores.shared[a, b] < self.rules.N)
+        return self._noisy & (self.scores.shared[a, b, None] < self.rules.N)
 
     def _drops(self, a: int, b: int) -> bool:
         rows, level = self.rules.W[self.unknown(a, b)], self.design.claim_levels[DROP]
-        return self.gaps[a, b].any() and all(self.above(a, b, w, 0, level) for w in rows)
+        return self.scores.gaps[a, b].any() and all(self.above(a, b, w, 0, level) for w in rows)
 
     def _keeps(self, a: int, b: int) -> bool:
-        rules, gap, unknown = self.rules, self.gaps[a, b], self.unknown(a, b)
+        rules, gap, unknown = self.rules, self.scores.gaps[a, b], self.unknown(a, b)
         level = self.design.claim_levels[KEEP]
         return not (unknown.any() or gap.any()) or any(
             not unknown[f] or self.above(a, b, rules.W[f], -rules.slack[f], level)
@@ -107,19 +106,7 @@ class Board:
     def _covers(self, a: int, b: int) -> bool:
         """A false cover is also a false drop on the same row, so it needs no delta of its own."""
         rules, level = self.rules, self.design.claim_levels[DROP]
-        return (self.gaps[a, b] + rules.slack >= 0).all() and all(
+        return (self.scores.gaps[a, b] + rules.slack >= 0).all() and all(
             self.above(a, b, rules.W[f], -rules.slack[f], level)
             for f in np.flatnonzero(self.unknown(a, b))
         )
-
-
-def averaged(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
-    """One row for each key: its position and the mean. The order of the rows cannot matter."""
-    order = np.argsort(keys, kind="stable")
-    if np.diff(keys[order]).all():
-        return order, values[order]
-    order = np.lexsort((*values.T, keys))
-    _, starts, counts = np.unique(keys[order], return_index=True, return_counts=True)
-    first = values[order[starts]]  # sums are taken from here, so that equal values stay equal
-    offsets = np.add.reduceat(values[order] - first.repeat(counts, axis=0), starts)
-    return order[starts], first + offsets / counts[:, None]

@@ -1,16 +1,16 @@
 """Why a race is not done: the comparison that is furthest from its certificate."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..steps.preferences import Floats
-from ..steps.race import Rules, exceeds
+from ...steps.preferences import Floats
+from ...steps.race import Rules, exceeds
+from ..findings import Weakest
 from .board import KEEP, Board
-from .findings import Weakest
+from .goal_board import GoalBoard
 
 
 class Lead(NamedTuple):
@@ -23,16 +23,14 @@ class Lead(NamedTuple):
     more: float  #: roughly the further items that would settle it, if this lead is the true one
 
 
-@dataclass
 class Contest:
     """One pair's differences on one row of the cone. The interval is found when first read."""
 
-    D: Floats
-    usable: int
-    w: Floats
-    eta: float
-    rules: Rules
-    needed: float
+    def __init__(self, board: Board, a: int, b: int, row: int, eta: float, needed: float) -> None:
+        self.D, self.usable = board.scores.differences(a, b), board.scores.usable_by(a, b)
+        self.w, self.eta, self.rules = board.rules.W[row], eta, board.rules
+        # It is not settled yet, whatever the formula says.
+        self.needed = max(needed, min(1.1 * self.usable, board.rules.N))
 
     @cached_property
     def lead(self) -> Lead:
@@ -77,16 +75,16 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     An arm is dropped by its best witness, on that witness's worst row. It is kept against its
     worst rival, on its best row. Only pairs that share two items or more are weighed.
     """
-    rules, scores, standing = board.rules, board.scores, board.verdicts()
+    rules, scores, settled = board.rules, board.scores, board.verdicts()
     errors = np.exp(-np.array(board.design.claim_levels))
-    gaps, variances, known = scores.pairs()
+    gaps, variances, known = scores.gaps, scores.variances(), ~board.unknown(*np.s_[:, :])
     drop = np.where(
         known, np.where(gaps >= 0, 0, np.inf), items_needed(gaps, variances, errors[0], rules)
     )
     leads = gaps + rules.slack
     keep = np.where(known, np.inf, items_needed(leads, variances, errors[1], rules))
     claims = []  # (items, winner, loser, row, error)
-    for k in standing.undecided:
+    for k in set(settled.front) - set(settled.optimal):
         met = [i for i in np.flatnonzero(scores.shared[k] > 1).tolist() if i != k]
         rivals = [i for i in met if i in front and not board.holds(KEEP, k, i)]
         ahead = [i for i in met if (gaps[i, k] >= 0).all() and gaps[i, k].any()]
@@ -100,7 +98,16 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     if not claims:
         return None, None
     needed, a, b, row, eta = max(claims)
-    D, usable = scores.differences(a, b), scores.usable_by(a, b)
-    needed = max(needed, min(1.1 * usable, rules.N))  # it is not settled yet, whatever the formula
-    weakest = Weakest(a, b, int(row), float(usable / max(needed, 1)))
-    return weakest, Contest(D, usable, rules.W[row], eta, rules, needed)
+    contest = Contest(board, a, b, row, eta, needed)
+    return Weakest(a, b, int(row), float(contest.usable / max(contest.needed, 1))), contest
+
+
+def goal_contest(board: GoalBoard) -> Contest | None:
+    """Under limits or for a shortlist, the comparison that blocks, if it is one of two arms."""
+    a, b, row, _ = board.verdicts().weakest or (0, None, 0, 0)
+    if b is None or not board.scores.shared[a, b]:
+        return None
+    rules, gap, eta = board.rules, np.abs(board.scores.gaps[a, b]), math.exp(-board.level)
+    margin = np.maximum(gap, rules.slack - gap)  # a win, or a near tie
+    needed = items_needed(margin, board.scores.variances()[a, b], eta, rules)[row]
+    return Contest(board, a, b, row, eta, needed)

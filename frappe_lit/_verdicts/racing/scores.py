@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..steps.preferences import Floats
-from ..steps.race import Rules
-from .findings import Ints
+from ..._core.types import Floats, Ints
+from ...steps.race import Rules
 
 
 class Scores:
@@ -25,6 +24,7 @@ class Scores:
         # sum of its square on each row of the cone.
         self.shared = np.zeros((K, K), np.int64)
         self.sums, self.squares = np.zeros((K, K, L)), np.zeros((K, K, m))
+        self.gaps = np.zeros((K, K, m))  # a's mean lead on each row; 0 if it is only rounding
 
     def add(self, arm: int, items: Ints, values: Floats) -> Ints:
         """Enter new scores of one arm, a column for each item. Returns the arms that share any."""
@@ -52,11 +52,13 @@ class Scores:
         D *= both  # (L, others, items)
         self.shared[a, others] += both.sum(axis=1)
         self.sums[a, others] += D.sum(axis=2).T
-        for f, w in enumerate(self.rules.W):
+        for f, w in enumerate(W := self.rules.W):
             row = (w @ D.reshape(len(w), -1)).reshape(both.shape)
             self.squares[a, others, f] += np.einsum("bi,bi->b", row, row)
         self.shared[:, a], self.sums[:, a] = self.shared[a], -self.sums[a]
-        self.squares[:, a] = self.squares[a]
+        gaps = self.mean_differences(a) @ W.T
+        gaps *= np.abs(gaps) > 1e-14 * (self.largest[a] + self.largest) @ np.abs(W).T
+        self.gaps[a], self.gaps[:, a], self.squares[:, a] = gaps, -gaps, self.squares[a]
         return others
 
     def items_of(self, arm: int) -> Ints:
@@ -85,20 +87,11 @@ class Scores:
         exact = (self.rules.spans == 0) & (self.shared[a] > 0)[:, None]
         return np.where(exact, self.first[a] - self.first, means)
 
-    def gaps(self, a: int) -> Floats:
-        """(K, m) the same on each row of the cone, where a gap that is only rounding is 0."""
-        W = self.rules.W
-        gaps = self.mean_differences(a) @ W.T
-        return gaps * (np.abs(gaps) > 1e-14 * (self.largest[a] + self.largest) @ np.abs(W).T)
-
-    def pairs(self) -> tuple[Floats, Floats, Floats]:
-        """(K, K, m) each pair's gaps, the variance of one difference, and which gaps are known."""
-        W, n = self.rules.W, np.maximum(self.shared, 1)[..., None]
-        gaps = np.array([self.gaps(a) for a in range(len(n))])
-        variances = self.squares / n - (self.sums @ W.T / n) ** 2
-        variances[variances <= 1e-12 * self.squares / n] = 0
-        known = (n == self.rules.N) | ~W[:, self.rules.spans > 0].any(axis=1)
-        return gaps, variances, known & (self.shared > 0)[..., None]
+    def variances(self) -> Floats:
+        """(K, K, m) of one difference between each pair of arms, on each row of the cone."""
+        n = np.maximum(self.shared, 1)[..., None]
+        variances = self.squares / n - (self.sums @ self.rules.W.T / n) ** 2
+        return np.where(variances > 1e-12 * self.squares / n, variances, 0)
 
     def told(self) -> tuple[Ints, Ints, Floats]:
         """The arm, the item and the values of each result."""

@@ -19,8 +19,9 @@ from .._core.types import NOBODY, Floats, Ints
 from ..cones import front_of
 from ..steps.your_experiment import covers
 from .design import Design
-from .findings import Verdicts, Weakest, constant_note, covered_arms, some
+from .findings import Findings, Verdicts, Weakest, constant_note, covered_arms, some
 from .forecast import MAX_COMPARISONS, Forecast, forecast
+from .goal import bounds, rule
 from .intervals import intervals
 
 
@@ -83,9 +84,15 @@ class LearnerFindings:
                 "would be needed to take it off the shortlist."
                 for k, i in seeming.items()
             ]
-        return self.obstacles(range(len(arms)))
+        return self._obstacles(range(len(arms)))
 
-    def obstacles(self, running: Any) -> list[str]:
+    def under_goal(self, broken: dict[int, str]) -> Findings:
+        """Under limits, or for a shortlist, the intervals alone decide. `broken` is `rule`'s."""
+        found = rule(self.design, self.means, *bounds(self.design, *self.intervals), broken)
+        found = found._replace(notes=self._obstacles(found.running) + found.notes)
+        return Findings(self.counts, self.pending, self.means, self.intervals, found)
+
+    def _obstacles(self, running: Any) -> list[str]:
         """What in the data of these arms stands in the way of stopping."""
         design, notes, needed = self.design, [], np.isin(range(len(self.counts)), running)
         least = design.family.warm_up(len(needed), len(design.objectives), design.delta)

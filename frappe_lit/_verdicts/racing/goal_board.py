@@ -1,32 +1,27 @@
 """A race under limits, or for a shortlist. `steps.race.paired_leads` specifies its leads."""
 
-import math
-
 import numpy as np
 
-from ..steps.preferences import Floats
-from ..steps.race import bound_level, paired_room
+from ...steps.preferences import Floats
+from ...steps.race import bound_level, paired_room
+from ..design import Design
+from ..findings import Verdicts
+from ..goal import rule
 from .board import Board
-from .contest import Contest, items_needed
-from .design import Design
-from .findings import Standing
-from .goal import Ruling, rule
 
 
 class GoalBoard(Board):
     """Bounds a lead, or the room under a limit, again only when it has new items to go on."""
 
-    ruling: Ruling  # as of the last call of `verdicts`
-
     def __init__(self, design: Design, ordered: bool = True) -> None:
         super().__init__(design, ordered)
-        (K, _, m), C = self.gaps.shape, len(design.limits)
+        (K, _, m), C = self.scores.gaps.shape, len(design.limits)
         self.level = bound_level(K, m, C, design.delta)
         self.lead, self.rooms = np.full((K, K, m), -np.inf), np.zeros((C, 2, K))
         self._means = np.full((K, len(design.objectives)), np.nan)
         self._shared = np.full((K, K), -1)  # the items behind each bound; the diagonal, each mean
 
-    def verdicts(self) -> Standing:
+    def verdicts(self) -> Verdicts:
         if self._verdicts is None:
             scores, stale = self.scores, self.scores.shared != self._shared
             for a, b in np.argwhere(stale & (scores.shared > 0)).tolist():
@@ -39,27 +34,11 @@ class GoalBoard(Board):
                 for a in np.flatnonzero(changed).tolist():
                     self.rooms[c, :, a] = self._room(a, c)
             self._shared = scores.shared.copy()
-            self.ruling = rule(self.design, self._means, self.lead, self.rooms, self.broken)
-            found = self.ruling.verdicts
-            decided = {*found.optimal, *found.dominated, *found.infeasible, *self.ruling.covered}
-            running = self.ruling.running
-            self._verdicts = Standing(found.dominated, sorted({*running} - decided), running)
+            self._verdicts = rule(self.design, self._means, self.lead, self.rooms, self.broken)
         return self._verdicts
 
-    def contest(self) -> Contest | None:
-        """The differences behind the comparison that blocks the race, if it is one of two arms."""
-        a, b, row, _ = self.ruling.verdicts.weakest or (0, None, 0, 0)
-        if b is None or not self.scores.shared[a, b]:
-            return None
-        rules, gap, D = self.rules, self.gaps[a, b], self.scores.differences(a, b)
-        margin = np.maximum(np.abs(gap), rules.slack - np.abs(gap))  # a win, or a near tie
-        eta, usable = math.exp(-self.level), self.scores.usable_by(a, b)
-        needed = items_needed(margin, (rules.W @ D).var(axis=1), eta, rules)[row]
-        needed = max(needed, min(1.1 * usable, rules.N))  # it is open, whatever the formula says
-        return Contest(D, usable, rules.W[row], eta, rules, needed)
-
     def _leads(self, a: int, b: int) -> Floats:
-        unknown, gap, slack = self.unknown(a, b), self.gaps[a, b], self.rules.slack
+        unknown, gap, slack = self.unknown(a, b), self.scores.gaps[a, b], self.rules.slack
         lead = np.where(unknown, -np.inf, gap)
         for f in np.flatnonzero(unknown & (gap + slack > 0)):
             for mean in 0.0, -slack[f]:
