@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ._core.pareto import find_front
 from ._core.types import Floats, Ints
-from ._io.checks import as_count, as_floats, as_names, check_objective_limit
-from ._io.trade_offs import read_trade_offs
+from ._io.checks import as_count, as_floats, as_names, check_objective_limit, objective_name
+from ._io.sentences import read_trade_offs
 
 _SIGNS = {"max": 1, "maximise": 1, "maximize": 1, "min": -1, "minimise": -1, "minimize": -1}
 
@@ -207,7 +207,7 @@ def row_name(cone: Cone, row: int, objectives: Sequence[Any]) -> Any:
         return f"the trade-off {cone._rates[row]}"
     terms = []
     for j in used:
-        name = objectives[j] if isinstance(objectives[j], str) else f"objective {objectives[j]}"
+        name = objective_name(objectives[j])
         size = f"{abs(weights[j] / weights[used[0]]):.3g}"
         terms.append(("+ " if weights[j] > 0 else "- ") + f"{size} * " * (size != "1") + name)
     return "the trade-off " + " ".join(terms).removeprefix("+ ")

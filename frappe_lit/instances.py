@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._core.types import Floats
-from ._io.checks import as_floats, as_names, check_arm_limit, check_objective_limit
+from ._io.checks import MAX_ARMS, as_floats, as_names, check_objective_limit, names_or_count
 from .cones import Cone, as_cone, pareto_set
 from .families.base import Family, KnownFamily
 from .families.gaussian import Gaussian
@@ -36,7 +36,7 @@ class Instance:
         self.means: Floats = as_floats(means, "means", [2])
         self.means.flags.writeable = False
         K, L = self.means.shape
-        check_arm_limit(K)
+        names_or_count(K, "arms", MAX_ARMS)
         check_objective_limit("means", (K, L))
         self.arms = _names(arms, means, 0, "arms", K)
         self.objectives = _names(objectives, means, 1, "objectives", L)

@@ -14,10 +14,9 @@ from tqdm import tqdm
 from ._core.drive.play import Chooser, Outcome, Simulation, Trace, play
 from ._core.drive.strategies import SAMPLERS, STOPPING
 from ._core.types import Floats, Ints
-from ._io.checks import as_choice, as_count, as_delta, as_epsilon
-from ._verdicts.design import Design
+from ._io.checks import as_choice, as_count
+from ._verdicts.design import new_design
 from .cones import to_scores
-from .families.interval import as_family
 from .instances import Instance, as_instance
 
 
@@ -76,15 +75,16 @@ def simulate(
     `workers` threads share the runs, unless an `executor` is given. A seed gives the same runs
     either way. Progress shows on a terminal, and Ctrl-C stops the work.
     """
-    L = as_instance(instance).means.shape[1]
+    instance = as_instance(instance)
     runs, workers = as_count(runs, "runs"), as_count(workers, "workers")
     budget = as_count(max_samples, "max_samples")
     marks = tuple(as_count(mark, "each of checkpoints") for mark in checkpoints)
     if sorted([*marks, budget]) != [*marks, budget]:
         raise ValueError("checkpoints must be ascending, and at most max_samples")
-    family = instance.family if assume is None else as_family(assume)
-    settings = as_delta(delta), as_epsilon(epsilon, L), as_choice(stopping, "stopping", STOPPING)
-    design = Design(instance.arms, instance.objectives, family, instance.cone, *settings, reading)
+    family = instance.family if assume is None else assume
+    stopping = as_choice(stopping, "stopping", STOPPING)
+    settings = family, instance.cone, delta, instance.objectives, epsilon
+    design = new_design(instance.arms, *settings, stopping=stopping, reading=reading)
     sampler = sampler if callable(sampler) else as_choice(sampler, "sampler", SAMPLERS)
     rehearsal = min(budget, len(instance.means) + isinstance(sampler, str))
     seed = as_count(seed, "seed", 0)

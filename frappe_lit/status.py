@@ -208,7 +208,7 @@ class Status:
         """
         from ._io.reports.plot import as_figure
 
-        return as_figure(self, log)
+        return as_figure(self, self._design.limits, log)
 
     def _verdicts(self) -> dict[Any, str]:
         return (

@@ -92,6 +92,11 @@ def names_or_count(value: Any, what: str, limit: int) -> tuple[Any, ...]:
     return names or tuple(range(count))
 
 
+def objective_name(objective: Any) -> str:
+    """What a sentence or a heading calls an objective, which may have only a number."""
+    return objective if isinstance(objective, str) else f"objective {objective}"
+
+
 class Index:
     """Finds the place of a name, given as it is or as text, as it comes back from a file."""
 
@@ -126,22 +131,6 @@ class Index:
                 return self._as_text[str(name)]
         known = ", ".join(map(repr, self._names[:12])) + ", ..." * (len(self._names) > 12)
         raise ValueError(f"unknown {self._what} {name!r}; the {self._what}s are {known}")
-
-
-def as_epsilon(epsilon: Any, objectives: int) -> Floats:
-    """A tolerance for each objective, from one for all or from a list."""
-    tolerance = as_floats(epsilon, "epsilon", [0, 1])
-    if tolerance.ndim == 1 and len(tolerance) != objectives:
-        raise ValueError(f"epsilon has {len(tolerance)} entries, for {objectives} objectives")
-    if (tolerance < 0).any():
-        raise ValueError(f"epsilon must not be negative, but is {tolerance.tolist()}")
-    return tolerance * np.ones(objectives)
-
-
-def check_arm_limit(arms: int) -> None:
-    """Refuse more arms than the tables of pairs have room for."""
-    if arms > MAX_ARMS:
-        raise ValueError(f"there are {arms:,} arms, and the limit is {MAX_ARMS:,}")
 
 
 def check_objective_limit(name: str, shape: tuple[int, ...]) -> None:

@@ -6,16 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._io.checks import (
-    MAX_OBJECTIVES,
-    Index,
-    as_choice,
-    as_delta,
-    as_epsilon,
-    as_floats,
-    names_or_count,
-)
-from .._io.limits import read_limit
+from .._io.checks import MAX_OBJECTIVES, Index, as_choice, as_delta, as_floats, names_or_count
+from .._io.sentences import read_limit
 from ..cones import Cone, as_cone
 from ..families.base import Family
 from ..families.interval import as_family
@@ -93,14 +85,19 @@ def new_design(
     require: Any = (),
     **rest: Any,
 ) -> Design:
-    """Check the arguments that a learner and a race share. The `rest` are checked already."""
+    """Check the arguments that all experiments share. The `rest` are checked already."""
     family, delta = as_family(family), as_delta(delta)
     epsilon = as_floats(epsilon, "epsilon", [0, 1])
     if objectives is None:
         from_cone = getattr(cone, "names", None) or getattr(cone, "objectives", None)
         objectives = from_cone or family.objectives or (len(epsilon) if epsilon.ndim else None)
     names = names_or_count(1 if objectives is None else objectives, "objectives", MAX_OBJECTIVES)
-    cone, epsilon = as_cone(cone, names), as_epsilon(epsilon, len(names))
+    cone = as_cone(cone, names)
+    if epsilon.ndim and len(epsilon) != len(names):
+        raise ValueError(f"epsilon has {len(epsilon)} entries, for {len(names)} objectives")
+    if (epsilon < 0).any():
+        raise ValueError(f"epsilon must not be negative, but is {epsilon.tolist()}")
+    epsilon = epsilon * np.ones(len(names))
     many = np.iterable(require) and not isinstance(require, str)
     rest["require"] = tuple(require if many else [] if require is None else [require])
     rest["goal"] = as_choice(goal, "goal", ("pareto", "shortlist"))

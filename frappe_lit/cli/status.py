@@ -17,8 +17,7 @@ from ..cones import Cone
 from ..families.interval import Bounded, UnknownVariance
 from ..learner import Learner
 from ..race import Race
-from .guesses import gaussian_note, guess_note, slips
-from .items import item_notes
+from .notes import gaussian_note, guess_note, item_notes, slips
 from .objectives import declared, split, tolerances
 
 _READER = "item", "count", "decimal", "sheet", "encoding", "delimiter", "skip_incomplete"

@@ -13,6 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogFormatter
 
 from ...steps.preferences import Floats, pareto_front
+from ...steps.your_experiment import Limit
+from ..checks import objective_name
 from .labels import PLAIN, label_points, short
 from .palette import BLACK, BLUE, DARK_GREY, GREY, LIGHT_GREY, ORANGE, RED, SKY
 from .table import printable
@@ -40,11 +42,11 @@ class Scale(NamedTuple):
     guardrails: tuple[float, ...] = ()  # one that names the control is drawn from its mean
 
 
-def as_figure(status: Any, log: Any = ()) -> Figure:
+def as_figure(status: Any, limits: list[Limit], log: Any) -> Figure:
     """The means and intervals of `status.table()`. The objectives in `log` get a log axis."""
     table = status.table()
     answer = [status.arms.index(arm) for arm in status.pareto_set]
-    scales, K = _scales(status, table, log), len(table)
+    scales, K = _scales(status, table, limits, log), len(table)
     verdicts, best = table["verdict"].to_numpy(), np.isin(range(K), answer)
     names = [short(arm) for arm in status.arms] if K <= MAX_LABELS else []
     longest = max(map(len, names), default=0)
@@ -90,7 +92,7 @@ def _caption(status: Any, table: Any) -> str:
     return f"Bars all hold, at all times, with probability {1 - status.delta:.10g}.{dotted}"
 
 
-def _scales(status: Any, table: Any, log: Any) -> list[Scale]:
+def _scales(status: Any, table: Any, limits: list[Limit], log: Any) -> list[Scale]:
     logged = [log] if isinstance(log, str) or not np.iterable(log) else list(log)
     for name in logged:
         if isinstance(name, bool) or name not in status.objectives:
@@ -100,11 +102,11 @@ def _scales(status: Any, table: Any, log: Any) -> list[Scale]:
     scales = []
     for j, (name, weights) in enumerate(zip(status.objectives, status.cone.W.T, strict=True)):
         sign = int(weights.max() > 0) - int(weights.min() < 0)
-        label = textwrap.fill(printable(name), 26) if isinstance(name, str) else f"objective {name}"
+        label = textwrap.fill(printable(objective_name(name)), 26)
         label += {1: "\n(higher is better)", -1: "\n(lower is better)", 0: ""}[sign]
         values = table[[f"mean {name}", f"low {name}", f"high {name}"]].to_numpy(float).T
-        limits = [limit for limit in status._design.limits if limit.objective == j]
-        lines = [c.bound + (0 if c.control is None else values[0, c.control]) for c in limits]
+        own = [limit for limit in limits if limit.objective == j]
+        lines = [c.bound + (0 if c.control is None else values[0, c.control]) for c in own]
         scales.append(Scale(label, values, name in logged, sign, tuple(lines)))
     return scales
 

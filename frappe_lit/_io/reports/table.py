@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..checks import objective_name
+
 ORDER = ["optimal", "within epsilon", "undecided", "covered", "dominated", "infeasible"]
 WORDS = ["arm", "verdict", "witness", "covered by", "breaks"]
 
@@ -31,7 +33,7 @@ def columns(status: Any) -> list[tuple[str, list[str]]]:
         numbers = table[[f"{part} {name}" for part in ("mean", "low", "high")]].to_numpy().tolist()
         means, ends = zip(*(with_interval(*row) for row in numbers), strict=True)
         cells = [f"{mean} {end}" for mean, end in zip(_aligned(means), ends, strict=True)]
-        shown.append((printable(name) if isinstance(name, str) else f"objective {name}", cells))
+        shown.append((printable(objective_name(name)), cells))
     return shown
 
 

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from ..checks import objective_name
 from .table import columns, printable, with_interval
 
 WIDTH = 72  # of a line of words; the table is as wide as its columns
@@ -78,13 +79,9 @@ def _prospects(status: Any) -> list[str]:
         advice = "" if all(status.epsilon) else " A mean that lies on a limit needs an epsilon."
         lines.append(f"Blocked by: whether {block.winner} meets {block.objective}.{advice}")
     elif block:
-        on = block.objective if isinstance(block.objective, str) else f"objective {block.objective}"
-        part = block.progress
-        needed = (
-            ""
-            if math.isnan(part) or status.lead
-            else f" ({min(part, 0.99):.0%} of the evidence needed)"
-        )
+        on, part = objective_name(block.objective), block.progress
+        silent = math.isnan(part) or status.lead
+        needed = "" if silent else f" ({min(part, 0.99):.0%} of the evidence needed)"
         lines.append(f"Blocked by: {block.winner} against {block.loser} on {on}{needed}.")
     if status.lead:
         lines[-1] += f" {_paired(block.winner, status.lead)}"
