@@ -76,9 +76,6 @@ def check_rewards(
 
 def averaged(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
     """One row for each key: its position and the mean. The order of the rows cannot matter."""
-    order = np.argsort(keys, kind="stable")
-    if np.diff(keys[order]).all():
-        return order, values[order]
     order = np.lexsort((*values.T, keys))
     _, starts, counts = np.unique(keys[order], return_index=True, return_counts=True)
     first = values[order[starts]]  # sums are taken from here, so that equal values stay equal

@@ -77,7 +77,8 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     """
     rules, scores, settled = board.rules, board.scores, board.verdicts()
     errors = np.exp(-np.array(board.design.claim_levels))
-    gaps, variances, known = scores.gaps, scores.variances(), ~board.unknown(*np.s_[:, :])
+    gaps, variances = scores.gaps, scores.variances()
+    known = ~board.unknown(slice(None), slice(None))
     drop = np.where(
         known, np.where(gaps >= 0, 0, np.inf), items_needed(gaps, variances, errors[0], rules)
     )
