@@ -20,7 +20,8 @@ class Cone:
 
     `W` has one row for each facet and one column for each objective.
 
-    >>> Cone([[1, 0], [1, 2]]).contains([1, -0.4])
+    >>> import frappe_lit as fl
+    >>> fl.Cone([[1, 0], [1, 2]]).contains([1, -0.4])
     True
     """
 
@@ -71,8 +72,9 @@ class Cone:
         units. In place of a range it may have "at least 20", "at most 100" or one number. A change
         is an improvement if it is one at every rate allowed. At most 8 trade-offs. (Chapter 11)
 
+        >>> import frappe_lit as fl
         >>> ways = {"conversion": "max", "ms": "min"}
-        >>> cone = Cone.from_trade_offs(ways, "0.01 conversion is worth 20 to 100 ms")
+        >>> cone = fl.Cone.from_trade_offs(ways, "0.01 conversion is worth 20 to 100 ms")
         >>> cone.contains([0.01, 15]), cone.contains([0.01, 50]), cone.contains([0, -1])
         (True, False, True)
         """
@@ -231,7 +233,8 @@ def front_of(scores: Floats, margin: Floats | None = None) -> Ints:
 def pareto_set(means: ArrayLike, cone: Cone | None = None) -> list[int]:
     """The arms that no other arm dominates, in ascending order. (Chapter 1)
 
-    >>> pareto_set([[1, 2], [1, 2], [0, 0]])
+    >>> import frappe_lit as fl
+    >>> fl.pareto_set([[1, 2], [1, 2], [0, 0]])
     [0, 1]
     """
     table = as_floats(means, "means", [2])

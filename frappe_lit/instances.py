@@ -20,7 +20,8 @@ class Instance:
 
     `arms` and `objectives` are optional names; a data frame of means brings its own.
 
-    >>> Instance([[1, 0], [0, 1], [0, 0]], Gaussian(1.0)).pareto_set
+    >>> import frappe_lit as fl
+    >>> fl.Instance([[1, 0], [0, 1], [0, 0]], fl.Gaussian(1.0)).pareto_set
     [0, 1]
     """
 
@@ -133,7 +134,9 @@ def cov_boost() -> Instance:
     used them. We rely on secondary sources: the means and the variances come from the experiments
     in the repository cyrille-kone/psips, and the labels from LennertSaerens/TTPFTS.
 
-    >>> [cov_boost().arms[arm] for arm in cov_boost().pareto_set]
+    >>> import frappe_lit as fl
+    >>> trial = fl.cov_boost()
+    >>> [trial.arms[arm] for arm in trial.pareto_set]
     ['BNT/BNT + m1273', 'ChAd/ChAd + m1273']
     """
     text = resources.files(__package__).joinpath("data/cov_boost.csv").read_text("utf-8")

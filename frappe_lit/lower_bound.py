@@ -45,6 +45,12 @@ def closest_alternative(
     `reading` is for comparisons. "witness" and "every-pair" give lower bounds on F, and their
     means need not change the Pareto set. "unsafe-overtaking-only" can exceed F, so a stopping
     rule built on it is wrong far more often than delta.
+
+    >>> import frappe_lit as fl
+    >>> two = fl.Instance([[1.0], [0.0]], fl.Gaussian(1.0))
+    >>> closest = fl.closest_alternative(two, [0.5, 0.5])
+    >>> round(closest.cost, 3), closest.means.round(3).tolist()
+    (0.125, [[0.5], [0.5]])
     """
     family, means = as_instance(instance).likelihood, instance.means
     w = as_floats(weights, "weights", [1])
@@ -79,7 +85,10 @@ class CharacteristicTime:
     weights: Floats
 
     def samples(self, delta: float) -> float:
-        """No delta-correct algorithm takes fewer samples than this on average. (Chapter 2)"""
+        """T* log(1 / (2.4 delta)): no delta-correct algorithm takes fewer samples on average.
+
+        `steps.lower_bound.least_samples` gives the sharper bound of Theorem 2.4.
+        """
         factor = -math.log(2.4 * as_delta(delta))
         return self.lower * factor if factor > 0 else 0.0
 
@@ -98,6 +107,12 @@ def characteristic_time(
     `work_limit` (see `closest_alternative`). Ties give infinity, and one arm gives zero.
 
     The "witness" reading is not concave: its `.upper` is the best found, and its `.lower` is T*'s.
+
+    >>> import frappe_lit as fl
+    >>> two = fl.Instance([[1.0], [0.0]], fl.Gaussian(1.0))
+    >>> time = fl.characteristic_time(two)
+    >>> round(time.upper, 3), time.weights.round(3).tolist()
+    (8.0, [0.5, 0.5])
     """
     means = as_instance(instance).means
     if not 0 < as_floats(tolerance, "tolerance", [0]) < 1:

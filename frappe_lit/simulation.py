@@ -61,9 +61,10 @@ def simulate(
 ) -> Runs:
     """Run a sampler against an instance until a stopping rule fires, many times. (Chapter 8)
 
-    `sampler` is "frappe"; "talk", the talk's own loop; "phased", which plans at the estimates in
-    phases; "uniform", "oracle", "track-and-stop", "ape" or "psips"; or a function
-    ``(means, counts, rng) -> arm`` that is called once every arm has been pulled.
+    `sampler` is "frappe", which is FraPPE+; "talk", which is FraPPE as its authors give it;
+    "phased", which plans at the estimates in phases; "uniform", "oracle", "track-and-stop", "ape"
+    or "psips"; or a function ``(means, counts, rng) -> arm`` that is called once every arm has
+    been pulled.
 
     `stopping` is "pairwise", "verify" or "glr", which are proven; "stylised", "prets", "ape" or
     "psips", which are not proven here; or "never", which plays on to `max_samples`.
@@ -75,6 +76,12 @@ def simulate(
 
     `workers` threads share the runs, unless an `executor` is given. A seed gives the same runs
     either way. Progress shows on a terminal, and Ctrl-C stops the work.
+
+    >>> import frappe_lit as fl
+    >>> instance = fl.Instance([[2, 0], [0, 2], [-1, -1]], fl.Gaussian(1.0))
+    >>> runs = fl.simulate(instance, delta=0.01, runs=5)
+    >>> runs.stopped.tolist(), runs.answers[0].tolist()
+    ([True, True, True, True, True], [True, True, False])
     """
     L = as_instance(instance).means.shape[1]
     runs, workers = as_count(runs, "runs"), as_count(workers, "workers")

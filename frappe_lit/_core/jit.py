@@ -10,6 +10,7 @@ import functools
 import importlib
 import inspect
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, dataclass_transform
@@ -32,7 +33,9 @@ def compiler() -> Any:
     with deferred_interrupt():
         try:
             dispatch = importlib.import_module("._numba.dispatch", __package__)
-        except ImportError:
+        except ImportError as error:
+            if not isinstance(error, ModuleNotFoundError):  # it is installed, but broken
+                warnings.warn(f"nothing can be compiled, so this is slow: {error}", stacklevel=1)
             return None
     return None if dispatch.CONFIG.DISABLE_JIT else dispatch
 

@@ -12,7 +12,7 @@ from .types import NOBODY, TIE, Floats
 
 
 class FrankWolfe(Bundle):
-    """Frank-Wolfe on the proportions N / t, with C-tracking of its directions. (Algorithm 8.1)"""
+    """FraPPE+: Frank-Wolfe on the proportions N / t, tracking its directions. (Algorithm 8.1)"""
 
     owed: Floats
     game: Game

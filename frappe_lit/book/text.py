@@ -69,7 +69,7 @@ def show_source(*functions: Any) -> None:
     """Display the source of library functions or classes, compiled or not, in the appendix."""
     blocks = []
     for function in functions:
-        plain = inspect.unwrap(getattr(function, "py_func", function))
+        plain = inspect.unwrap(function)
         source = textwrap.dedent(inspect.getsource(plain)).rstrip()
         blocks.append(f"````python\n# {plain.__module__}.{plain.__qualname__}\n{source}\n````")
     markdown("\n\n".join(blocks))

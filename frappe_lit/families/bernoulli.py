@@ -14,6 +14,12 @@ class Bernoulli(ExponentialFamily):
 
     If each row of the cone involves one objective, as the orthant's do, the `pairwise` rule holds
     under any dependence between objectives. Everything else assumes that they are independent.
+
+    >>> import frappe_lit as fl
+    >>> learner = fl.Learner(2, fl.Bernoulli())
+    >>> learner.tell([0, 1] * 20, [1, 0] * 20)
+    >>> learner.status().dominated
+    {1: 0}
     """
 
     low, high = 0.0, 1.0

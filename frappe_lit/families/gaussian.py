@@ -19,7 +19,12 @@ class Gaussian(KnownFamily):
 
     `cov` is one variance for every objective, a variance for each, an L x L covariance matrix,
     or a K x L x L array with a matrix for each arm. The `pairwise` rule needs only that each
-    row of the cone sees sub-Gaussian noise with that variance.
+    row of the cone sees sub-Gaussian noise with that variance; "verify" and "glr" need the whole
+    covariance to be right.
+
+    >>> import frappe_lit as fl
+    >>> fl.Gaussian([1, 4]).cov.tolist()
+    [[1.0, 0.0], [0.0, 4.0]]
     """
 
     rho = RHO

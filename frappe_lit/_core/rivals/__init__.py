@@ -1,1 +1,1 @@
-"""The samplers and stopping rules that FraPPE is compared with. They are compiled too."""
+"""The samplers and stopping rules that FraPPE+ is compared with. They are compiled too."""

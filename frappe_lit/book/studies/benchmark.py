@@ -53,7 +53,7 @@ def rounds(scale: float) -> Iterator[Row]:
     yield "drawing the rewards alone", 1e6 * draws / 20_000, "us a sample"
     for stopping, runs in (("pairwise", 50), ("verify", 70), ("stylised", 100), ("glr", 8)):
         figure = per_sample(instance, stopping=stopping, runs=max(1, round(runs * scale)))
-        yield f"FraPPE, {stopping}", figure, "us a sample"
+        yield f"FraPPE+, {stopping}", figure, "us a sample"
     yield "T* to 1e-6", 1e3 * seconds(lambda: characteristic_time(instance)), "ms"
 
 
