@@ -1,9 +1,9 @@
 """The chapters' scalar formulas, which the core compiles as they stand."""
 
 from ..steps import frank_wolfe, frappe, stopping, verify, your_experiment
-from .jit import borrow
+from .jit import inlined
 
-borrow(
+BORROWED = (
     frank_wolfe.band,
     frank_wolfe.must_explore,
     stopping.stylised_threshold,
@@ -23,3 +23,5 @@ borrow(
     your_experiment.student_radius,
     your_experiment.bounded_low,
 )
+for formula in BORROWED:
+    inlined(formula)

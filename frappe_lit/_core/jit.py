@@ -24,7 +24,6 @@ LARGE = 1_000_000  # inner steps, of a microsecond or two each, that one interpr
 PATIENCE = 4.0  # seconds that a function may be interpreted for in all, on one kind of evidence
 MARKED: list[tuple[Any, bool]] = []  # functions that numba has yet to hear of, and if to inline
 METHODS: list[Any] = []  # and the same for methods, each with its name
-BORROWED: list[Any] = []  # what is compiled from outside this package
 
 
 @functools.cache
@@ -76,11 +75,6 @@ def inlined(function: Function) -> Function:
     """A `helper` that is copied into its callers."""
     MARKED.append((function, True))
     return function
-
-
-def borrow(*functions: Any) -> None:
-    """Let compiled code call these functions of the chapters, as they stand."""
-    BORROWED.extend(map(inlined, functions))
 
 
 @dataclass_transform(frozen_default=True)

@@ -160,5 +160,5 @@ def _fronts(scores: Floats, margin: Floats) -> tuple[Ints, Flags]:
     return np.transpose(front), on_front
 
 
-def _dominates(gaps: Floats, margin: Floats) -> Flags:
+def _dominates(gaps: Floats, margin: Floats) -> Any:
     return (gaps >= margin).all(axis=0) & (gaps > margin).any(axis=0)

@@ -150,9 +150,9 @@ def test_ctrl_c_waits_for_a_safe_moment():
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-@pytest.mark.parametrize("moment", ["import", "compile"])
+@pytest.mark.parametrize("moment", ["numpy", "numba", "compile"])
 def test_ctrl_c_while_the_command_starts_is_one_line(moment, own_cache):
-    spied = "args[0] == 'numba'" if moment == "import" else "'.part' in str(args[0])"
+    spied = "'.part' in str(args[0])" if moment == "compile" else f"args[0] == {moment!r}"
     code = f"""
 import signal, sys
 from frappe_lit.cli import main

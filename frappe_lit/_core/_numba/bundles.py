@@ -108,5 +108,5 @@ def register_method(name: str, parameters: tuple[str, ...]) -> None:
     find.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [inspect.Parameter(parameter, kind) for parameter in parameters]
     )
-    options = {**PART_OPTIONS, "pipeline_class": PartCompiler}
-    overload_method(BundleType, name, jit_options=options, strict=False)(find)
+    options: Any = {"jit_options": {**PART_OPTIONS, "pipeline_class": PartCompiler}}
+    overload_method(BundleType, name, **options | {"strict": False})(find)

@@ -22,7 +22,7 @@ from typing import Any
 import numba
 from numba.core import serialize
 
-from ..jit import BORROWED
+from ..formulas import BORROWED
 from .parts import rebuild
 
 CORE = Path(__file__).parents[1]
