@@ -46,7 +46,7 @@ def advance(
     return t, False
 
 
-@compiled_if_busy(lambda evidence, arms, rewards: 3 * rewards.size)
+@compiled_if_busy(lambda evidence, _, rewards: rewards.size * (1 + len(evidence.claims.margin) / 4))
 def absorb(evidence: Evidence, arms: Ints, rewards: Floats) -> None:
     """Take in a table of observations, one row each."""
     for index in range(len(arms)):

@@ -20,8 +20,8 @@ from .types import NOBODY, Lead
 
 def survey_work(evidence: Evidence, *_: object) -> float:
     """A bound on the inner steps of a survey. Where claims need a search, there is none."""
-    claims = evidence.claims
-    return claims.keeps.size * len(claims.margin) if claims.weighed == SETTLED else math.inf
+    (arms, L), rows = evidence.model.tally.means.shape, len(evidence.claims.margin)
+    return arms * (arms + L) * rows if evidence.claims.weighed == SETTLED else math.inf
 
 
 @inlined

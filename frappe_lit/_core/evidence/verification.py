@@ -124,7 +124,7 @@ def look(evidence: Verification) -> float:
     return weakest
 
 
-@compiled_if_busy(survey_work)
+@compiled_if_busy(lambda evidence, _: survey_work(evidence) * len(evidence.claims.margin))
 def make_guess(evidence: Verification, delta: float) -> None:
     """After a survey, freeze the answer and how each of its claims is to be proved."""
     guess, claims, tally = evidence.guess, evidence.claims, evidence.model.tally
