@@ -1,9 +1,11 @@
 """The chapters' scalar formulas, which the core compiles as they stand."""
 
+from typing import Any
+
 from ..steps import frank_wolfe, frappe, stopping, verify, your_experiment
 from .jit import inlined
 
-BORROWED = (
+BORROWED: tuple[Any, ...] = (
     frank_wolfe.band,
     frank_wolfe.must_explore,
     stopping.stylised_threshold,
