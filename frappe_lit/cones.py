@@ -70,7 +70,8 @@ class Cone:
 
         A trade-off reads "0.01 conversion is worth 20 to 100 latency", in the objectives' own
         units. In place of a range it may have "at least 20", "at most 100" or one number. A change
-        is an improvement if it is one at every rate allowed. At most 8 trade-offs. (Chapter 11)
+        is an improvement if it is one at every rate allowed. At most 8 trade-offs.
+        (See "Saying what you prefer")
 
         >>> import frappe_lit as fl
         >>> ways = {"conversion": "max", "ms": "min"}
