@@ -1,7 +1,6 @@
 """What a learner's running sums settle about each arm."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -25,27 +24,15 @@ from .goal import bounds, rule
 from .intervals import intervals
 
 
-@dataclass
 class LearnerFindings:
-    """The `Findings` of a learner, each worked out when first read, so that `done` is cheap."""
+    """The `Findings` of a learner, most worked out when first read, so that `done` is cheap."""
 
-    design: Design
-    done: bool
-    pending: Ints
-    memory: Memory
     contest = shares = None
 
-    @property
-    def counts(self) -> Ints:
-        return self.memory.counts.astype(np.int64)
-
-    @property
-    def means(self) -> Floats:
-        return np.where(self.memory.counts[:, None] > 0, self.memory.means, np.nan)
-
-    @property
-    def variances(self) -> Floats:
-        return self.memory.moments[..., VARIANCE]
+    def __init__(self, design: Design, done: bool, pending: Ints, memory: Memory) -> None:
+        self.design, self.done, self.pending, self.memory = design, done, pending, memory
+        self.counts, self.variances = memory.counts.astype(np.int64), memory.moments[..., VARIANCE]
+        self.means = np.where(self.counts[:, None] > 0, memory.means, np.nan)
 
     @cached_property
     def verdicts(self) -> Verdicts:
