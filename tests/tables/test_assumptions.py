@@ -22,8 +22,8 @@ def notes(y, item=None, **columns):
 @pytest.mark.parametrize(
     "y, x, words",
     [
-        (NOISE, np.where(ARM, "ms", "us"), "'x' is 'us' for 'old', 'ms' for 'new'"),
-        (NOISE, 2 * ARM * (TURN != 7), "'x' is '0' for 'old', '2' for 'new'"),
+        (NOISE, np.where(ARM, "ms", "us"), "'x' is 'us' for 'old'; 'ms' for 'new'"),
+        (NOISE, 2 * ARM * (TURN != 7), "'x' is '0' for 'old'; '2' for 'new'"),
         (TURN * (50 + NOISE), 1000 * TURN, "row order and with 'x'"),
         ((4 + NOISE) * ~FAILED, FAILED, "unused column 'x'"),
         (NOISE + 2 * (TURN % 2) * (-1) ** ARM, TURN % 2, "unused column 'x'"),
@@ -70,7 +70,7 @@ def test_the_level_is_shared_among_arms_and_tests():
     for slope in np.linspace(0.05, 0.25, 21):
         y = NOISE + slope * eighths * ARM
         ranks = assumptions.Ranks(ARM, y), assumptions.Ranks(ARM, eighths)
-        assert bool(notes(y)) == (ranks[0].against(ranks[1], True)[0].min() < 0.004 / 2)
+        assert bool(notes(y)) == (ranks[0].against(ranks[1], True)[0].min() < 0.003 / 2)
 
 
 def test_clean_paired_tables_seldom_draw_a_note():

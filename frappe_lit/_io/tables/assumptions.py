@@ -1,4 +1,4 @@
-"""Test what the guarantee assumes: that an arm's rows are alike, and the arms comparable.
+"""Test what the guarantee assumes: that an arm's rows are alike.
 
 Within each arm, the ranks of each objective are tested against the row order and against each
 unused column. Arms are never pooled, since arms that share items are dependent, and an adaptive
@@ -10,10 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc
 
-from .cells import ID
 from .columns import Column, listed
 
-LEVEL = 0.004  # the chance of a false note on the row order, and that of one on the columns
+LEVEL = 0.003  # the chance of each false note: on the row order, a link, or a difference
 SLIGHT = 0.02  # a column that the arms have alike may explain this share of the variance
 
 
@@ -44,28 +43,21 @@ class Ranks:
 
 
 def check_assumptions(
-    arms: Column, scores: dict[str, np.ndarray], unused: list[Column], items: Column | None
+    arms: Column, scores: dict[str, np.ndarray], unused: list[Column], paired: bool
 ) -> Iterator[str]:
-    """At most three notes. A race shuffles its items and pairs them, so neither can mislead it."""
+    """At most two notes. A race, which is `paired`, shuffles its items, so their order is free."""
     (codes, names), everyone = arms.labels, np.zeros(len(arms.cells), np.int64)
     ranks, by_arm = {name: Ranks(codes, y) for name, y in scores.items()}, Ranks(everyone, codes)
-    clocks, fixed, linked = [], [], []
-    for column in (c for c in unused if items is None or c.varies_within(items)):
+    clocks, linked = [], []
+    for column in unused:
         x, ordered = column.sortable
         within, overall = Ranks(codes, x), Ranks(everyone, x)
         if ordered and len(within.size) > 10 * len(names) and only_rises(codes, x):
             clocks.append(column.name)  # it is the row order again
             continue
-        (p,), (share,) = overall.against(by_arm, False)
-        if len(overall.size) <= 4 and share > 0.8 and p < LEVEL and not ID.fullmatch(column.name):
-            fixed += _differences(column, arms)
+        (p,), _ = overall.against(by_arm, False)
         if found := _strongest(ranks, within, ordered, LEVEL / len(unused), SLIGHT * (p > LEVEL)):
             linked.append((*found, column.name))
-    if fixed:
-        yield (
-            f"an unused column differs between the arms: {'; '.join(fixed[:4])}. That is harmless "
-            "if it describes them. If it is a unit, or marks failed runs, the verdict is wrong."
-        )
     if linked:
         (share, name, arm, first), *others = sorted(linked, reverse=True)
         yield (
@@ -77,7 +69,7 @@ def check_assumptions(
     # In eighths, the order shows a warm-up or a bad spell as well as a trend.
     order = Ranks(codes, np.arange(len(codes)))
     eighths = Ranks(codes, 8 * order.rank[order.cell] // order.n[codes])
-    if items is None and (found := _strongest(ranks, eighths, True, LEVEL, 0)):
+    if not paired and (found := _strongest(ranks, eighths, True, LEVEL, 0)):
         _, name, arm = found
         means = [f"{part.mean():.4g}" for part in np.array_split(scores[name][codes == arm], 4)]
         yield (
@@ -104,13 +96,3 @@ def _strongest(
         clear = (p < level / (len(ranks) * len(p))) & (share > least)
         found += [(min(share[arm], 1), name, int(arm)) for arm in np.flatnonzero(clear)]
     return max(found, default=None)
-
-
-def _differences(column: Column, arms: Column) -> list[str]:
-    """Each value with an arm that has it, unless the column is only another name for the arms."""
-    (codes, texts), (owners, names) = column.labels, arms.labels
-    pairs = [(t, names[np.bincount(owners[codes == k]).argmax()]) for k, t in enumerate(texts)]
-    renames = len(texts) == len(names) > 2 and max(map(len, texts)) > 5
-    if renames or all(len(arm) > 1 and arm in text for text, arm in pairs):
-        return []
-    return [f"{column.name!r} is " + ", ".join(f"{t!r:.30} for {arm!r:.30}" for t, arm in pairs)]

@@ -4,10 +4,12 @@ import shlex
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from .assumptions import check_assumptions, only_rises
 from .cells import ID, words
 from .columns import Column, listed
+from .differences import differences
 
 _TOTAL = words(r"(\S* ?[_(]|grand )?(totals?|mean|average|median|overall|std|gesamt|moyenne)\W*")
 _SUMMARY = words("sd|std|stdev|stddev|sem|stderr|score.?error|visitors|users|sessions")
@@ -31,7 +33,8 @@ def summaries(arms: Column, others: list[Column]) -> list[str]:
         return [
             f"the rows may be summaries ({listed(signs, 3) or 'there is one for each arm'}), but "
             "each counts as one observation. If so, name the column of their sizes with --count, "
-            "and each mean's standard deviation with --sd NAME=COLUMN."
+            "and each mean's standard deviation with --sd NAME=COLUMN. That is the spread of "
+            "single observations: multiply a standard error by the square root of the count."
         ]
     for column in [arms, *(c for c in others if not c.sortable[1])]:
         codes, texts = column.labels
@@ -63,7 +66,27 @@ def doubts(
             "rows repeat more than chance would have it. Each is counted as fresh evidence, so if "
             "these are copies or cached results, delete them."
         )
-    return notes + list(check_assumptions(arms, scores, unused, items))
+    unused = [c for c in unused if items is None or c.varies_within(items)]  # pairing sees to it
+    notes += differences(arms, scores, unused, False)
+    return notes + list(check_assumptions(arms, scores, unused, items is not None))
+
+
+def summary_doubts(
+    keys: list[Column], scores: dict[str, np.ndarray], unused: list[Column], summary: dict
+) -> list[str]:
+    """The same tests for summaries, on up to about 100,000 rows that would have those figures."""
+    arms, n = keys[0], np.nan_to_num(summary[None][0], nan=1).clip(1, 1e12)
+    row = np.repeat(np.arange(len(n)), np.ceil(n * min(1, 1e5 / n.sum())).astype(int))
+    u = (np.arange(len(row)) * 0.618034 + 0.1234567) % 1  # evenly spread over any stretch
+    means = {name: y if name in summary else y / n for name, y in scores.items()}
+    drawn = {
+        name: y[row] + summary[name][0][row] * ndtri(u) if name in summary else 1.0 * (u < y[row])
+        for name, y in means.items()
+        if Column(name, scores[name], arms.rows).varies_within(arms)  # as an exact one does not
+    }
+    own, *others = (Column(c.name, c.cells[row], c.rows[row]) for c in [arms, *unused])
+    links = check_assumptions(own, drawn, others, False) if drawn else []
+    return [*differences(arms, means, unused, True), *links]
 
 
 def _has_copies(arms: Column, scores: dict[str, np.ndarray]) -> bool:

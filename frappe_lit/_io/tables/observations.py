@@ -14,7 +14,7 @@ from .cells import DATE, key
 from .columns import Column, frame_columns, grid_columns, joined, listed, pick
 from .files import read_grid
 from .long_tables import widen
-from .notes import doubts, skipped, summaries
+from .notes import doubts, skipped, summaries, summary_doubts
 from .values import as_numbers, decimal_mark
 
 MAX_OBJECTIVES = 20
@@ -102,9 +102,11 @@ def read_observations(
     means = [None, *(column.name for column in pick(list(sd or {}), chosen, "sd"))]
     summary = {m: as_numbers(c.only(keep), mark, True) for m, c in zip(means, sizes, strict=False)}
     notes = skipped(arms, keep) + notes + widened
+    kept = [c.only(keep) for c in keys], scores, [c.only(keep) for c in unused]
+    if len(keep) and check:
+        notes = (summary_doubts(*kept, summary) if sizes else doubts(*kept, wanted is None)) + notes
     if len(keep) and not sizes:
-        kept = [c.only(keep) for c in keys], scores, [c.only(keep) for c in unused]
-        notes = summaries(arms, others) + (doubts(*kept, wanted is None) if check else []) + notes
+        notes = summaries(arms, others) + notes
     return Observations(
         *_labelled(arms, keep),
         *_labelled(item_column, keep),
