@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._io.checks import as_count, as_floats, as_names, check_objective_limit, ob
 from ._io.sentences import read_trade_offs
 
 _SIGNS = {"max": 1, "maximise": 1, "maximize": 1, "min": -1, "minimise": -1, "minimize": -1}
+_SIGNS["limited"] = 0
 
 
 class Cone:
@@ -46,12 +48,13 @@ class Cone:
 
     @classmethod
     def from_directions(cls, directions: Sequence[str]) -> "Cone":
-        """Say "max" or "min" for each objective."""
+        """Say "max" or "min" for each objective, or "limited" if it serves only in a limit."""
         words = list(directions) if np.iterable(directions) else []
-        if not words or any(str(word).lower() not in _SIGNS for word in words):
+        signs = [_SIGNS.get(str(word).lower()) for word in words]
+        if None in signs or not any(signs):
             raise ValueError(f'directions must be a list of "max" and "min", not {directions!r}')
         check_objective_limit("directions", (len(words),))
-        return cls(np.diag([_SIGNS[word.lower()] for word in words]))
+        return cls(np.diag(signs)[np.flatnonzero(signs)])
 
     @classmethod
     def from_angle(cls, degrees: float) -> "Cone":
@@ -66,7 +69,7 @@ class Cone:
 
     @classmethod
     def from_trade_offs(cls, directions: Mapping[str, str], *trade_offs: str) -> "Cone":
-        """Say "max" or "min" for each named objective, then what one is worth in another.
+        """Say "max", "min" or "limited" for each named objective, then what one is worth.
 
         A trade-off reads "0.01 conversion is worth 20 to 100 latency", in the objectives' own
         units. In place of a range it may have "at least 20", "at most 100" or one number. A change
@@ -83,7 +86,8 @@ class Cone:
             raise ValueError(f'directions must map names to "max" or "min", not {directions!r}')
         names = as_names(list(map(str, directions)), "the objectives")
         signs = cls.from_directions(list(directions.values())).W
-        W, rates = np.eye(len(names)), read_trade_offs(trade_offs, names)
+        optimised = list(compress(names, signs.any(axis=0)))
+        W, rates = np.eye(len(optimised)), read_trade_offs(trade_offs, optimised)
         if exchanges := [ray for _, ray in rates]:
             linked = np.any(exchanges, axis=0)
             among = _facets(np.vstack([W, exchanges])[:, linked])

@@ -75,10 +75,10 @@ def identify(
     columns, count = (file.columns, len(file.rows)) if file else ([], 0)
 
     def start(known: Any, resume: bool = True) -> Learner:
-        # Limits name objectives, so they may have to wait for the first result to name those.
-        aim = {"goal": goal, "require": require, "control": control}
-        aim = {} if known is None and require else aim
-        learner = Learner(names, family, cone, delta, objectives=known, epsilon=epsilon, **aim)
+        # What names the objectives may have to wait for the first result to name those.
+        aim = {"epsilon": epsilon, "goal": goal, "require": require, "control": control}
+        aim = {} if known is None and (require or isinstance(epsilon, Mapping)) else aim
+        learner = Learner(names, family, cone, delta, objectives=known, **aim)
         if file and resume:
             _resume(learner, *file.results(learner.objectives), control is not None)
         return learner
@@ -101,8 +101,8 @@ def identify(
             result = evaluate(inputs[arm])
             if stated is None and count == first:
                 known = _objectives_of(result, columns)
-                limits_wait = require and not status.require
-                if known != learner.objectives or status.samples < count or limits_wait:
+                waiting = (require and not status.require) or isinstance(epsilon, Mapping)
+                if known != learner.objectives or status.samples < count or waiting:
                     learner = start(known)
                 unsure = unsure and list(known) == columns and not hasattr(result, "keys")
             what = f"the result for arm {arm!r}, {result!r},"

@@ -38,9 +38,10 @@ class Learner:
     `objectives` if you give it. `family` is what you assume about the noise: one family, or a
     list with one for each objective.
 
-    `epsilon` is a tolerance, one for all objectives or one for each, in their own units. With
-    probability at least 1 - delta the final answer holds every Pareto arm, and no arm that some
-    other arm would still dominate after any change of at most epsilon in each of its objectives.
+    `epsilon` is a tolerance, in the objectives' own units: one for all, one for each, or a mapping
+    from some of their names. With probability at least 1 - delta the final answer holds every
+    Pareto arm, and no arm that some other arm would still dominate after any change of at most
+    epsilon in each of its objectives.
 
     With ``goal="shortlist"`` it stops as soon as a few arms stand in for all: every arm is within
     epsilon of one of them, or worse, and none of them dominates another. Ties then end.
@@ -51,8 +52,8 @@ class Learner:
     still needed. An arm may pass if it breaks a limit by at most that objective's epsilon, which is
     how a mean on the limit ends. It then competes like any other, so keep epsilon below any margin
     that matters. Under limits or that goal, any family is judged by intervals alone, and the arms
-    that are still needed are pulled in turn. To limit an objective without optimising it, give it
-    no weight in the cone, as ``Cone([[1, 0]])`` does the second.
+    that are still needed are pulled in turn. To limit an objective without optimising it, say so
+    in the cone: ``Cone.from_trade_offs({"conversion": "max", "latency": "limited"})``.
 
     `stopping` is "pairwise", "verify" or "glr", which are proven, or "stylised", which is not.
     Chapter 9 says which to choose. Under "verify", tell results in an order that does not depend

@@ -137,7 +137,7 @@ class Status:
 
         It has the `mean` by which the winner is better, the `low` and `high` ends of its interval,
         the `items` that the two share, and roughly how many `more` would settle it, if that mean
-        is the true one.
+        is the true one. Against a limit it is the room to spare, negative if there seems none.
         """
         return self._found.contest and self._found.contest.lead
 

@@ -201,7 +201,7 @@ def test_limits_are_read(text, limit):
 @pytest.mark.parametrize(
     "options, message",
     [
-        ({"require": "score < 0.5"}, "<= or >="),
+        ({"require": "score under 0.5"}, "<= or >="),
         ({"require": "score >= 50%"}, "a plain number"),
         ({"require": "score >= control * 1.1", "control": "B"}, "control with any margin"),
         ({"require": [3]}, "limit 3: write"),

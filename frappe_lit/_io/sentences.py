@@ -21,7 +21,7 @@ _TRADE_OFF = re.compile(
     re.IGNORECASE,
 )
 _LIMIT = re.compile(
-    rf"(?P<name>.*?\S)\s*(?P<way><=|>=|≤|≥)\s*"
+    rf"(?P<name>.*?\S)\s*(?P<way>[<>]=?|≤|≥)\s*"
     rf"(?:(?P<bound>[-+]?{_NUMBER})|control(?:\s*(?P<plus>[-+])\s*(?P<margin>{_NUMBER}))?)",
     re.IGNORECASE,
 )
@@ -70,22 +70,31 @@ def _read_trade_off(sentence: str, names: Sequence[str]) -> tuple[float, int, fl
     return amount, gained, low, high, paid
 
 
+def limited_names(limits: Sequence[str]) -> list[str]:
+    """What these limits are on. One that cannot be read is left for `read_limit` to refuse."""
+    return [found["name"] for text in limits if (found := _LIMIT.fullmatch(text.strip()))]
+
+
 def read_limit(text: Any, objectives: Sequence[Any], ranges: Floats, control: int | None) -> Limit:
     """`ranges` is (2, L), with equal ends where any number will do. `control` is an arm's place."""
     problem = f"limit {text!r}:"
     found = _LIMIT.fullmatch(text.strip()) if isinstance(text, str) else None
     if found is None:
         raise ValueError(
-            f"{problem} write one objective, then <= or >=, then a plain number in its own units "
+            f"{problem} write an objective, then <= or >= (or < or >), then a number in its units "
             'or the word control with any margin, as in "cost <= 2.5" or "score >= control - 0.01"'
         )
     names = list(map(objective_name, objectives))
     advice = f"is not one of the objectives, {names}"
-    advice += "" if isinstance(objectives[0], str) else ". Name them with objectives=[...]"
+    advice += '. Name them with objectives=[...]; a cone may call this one "limited"'
     j, sign = _position(found["name"], names, problem, advice), -1 if found["way"] in "<=≤" else 1
     bound = float(found["bound"] or (found["plus"] or "") + (found["margin"] or "0"))
     if not math.isfinite(bound):
         raise ValueError(f"{problem} its number is too large")
+    if found["way"] in ("<", ">"):  # an exact value may lie on the line, so move it by a hair
+        if found["bound"] is None and not bound:
+            raise ValueError(f"{problem} the control ties with itself: add = or a margin")
+        bound += sign * (1e-9 * abs(bound) or 1e-300)
     if found["bound"] is None:
         if control is None:
             raise ValueError(f"{problem} say which arm is the control (control=, or --control)")

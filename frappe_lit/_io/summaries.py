@@ -30,7 +30,8 @@ def as_memory(table: Any, arms: np.ndarray, K: int, family: Any) -> Memory:
     refuse(
         counted & ((x % 1 != 0) | (x < 0) | (x > n)),
         "is not a number of successes, from 0 to the row's count. If it is a mean, name the column "
-        "of its standard deviation with --sd; if it is a fixed value, declare it exact",
+        "of its standard deviation with --sd; if a rate, multiply it by the count; and if a fixed "
+        "value, declare it exact",
     )
     refuse(~((sd >= 0) & (sd <= 1e100)), "needs an sd from 0 to 1e100")
     mean = np.where(counted, x / n, x)

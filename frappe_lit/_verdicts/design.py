@@ -1,5 +1,6 @@
 """The fixed part of an experiment: of a learner, a race or a simulation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -87,12 +88,17 @@ def new_design(
 ) -> Design:
     """Check the arguments that all experiments share. The `rest` are checked already."""
     family, delta = as_family(family), as_delta(delta)
-    epsilon = as_floats(epsilon, "epsilon", [0, 1])
+    by_name = epsilon if isinstance(epsilon, Mapping) else {}
+    epsilon = as_floats(0 if epsilon is by_name else epsilon, "epsilon", [0, 1])
     if objectives is None:
         from_cone = getattr(cone, "names", None) or getattr(cone, "objectives", None)
         objectives = from_cone or family.objectives or (len(epsilon) if epsilon.ndim else None)
     names = names_or_count(1 if objectives is None else objectives, "objectives", MAX_OBJECTIVES)
     cone = as_cone(cone, names)
+    for name in by_name.keys() - set(names):
+        raise ValueError(f"epsilon: {name!r} is not one of the objectives, {list(names)}")
+    if by_name:
+        epsilon = as_floats([by_name.get(name, 0) for name in names], "epsilon", [1])
     if epsilon.ndim and len(epsilon) != len(names):
         raise ValueError(f"epsilon has {len(epsilon)} entries, for {len(names)} objectives")
     if (epsilon < 0).any():

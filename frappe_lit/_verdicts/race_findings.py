@@ -86,5 +86,5 @@ def _obstacles(board: Board) -> Iterator[str]:
         rivals = some([design.arms[a] for a in found.running if a in decided], 30)
         yield (
             "the items have run out. Draw new ones, and run each on the undecided arms"
-            f"{rivals and ' and on '}{rivals}. If arms may tie, set epsilon."
-        )
+            f"{rivals and ' and on '}{rivals}."
+        ) + " If arms may tie, set epsilon." * (not design.epsilon.any())

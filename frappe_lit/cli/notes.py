@@ -1,11 +1,10 @@
 """What `frappe-lit status` guessed or took on trust, and so must own up to."""
 
 import argparse
-import shlex
 import unicodedata
 from typing import Any
 
-from .._io.tables.columns import listed
+from .._io.tables.columns import listed, option
 from ..status import Status
 
 
@@ -21,8 +20,20 @@ def guess_note(guessed: dict[str, Any], ignored: tuple[str, ...]) -> tuple[str, 
         (binary, f"{listed(binary)} {coin}", "--range", [f"{name}=0:1" for name in binary]),
     ]
     made = [guess for guess in guesses if guess[0]]
-    options = " ".join(f"{flag} {shlex.quote(','.join(names))}" for *_, flag, names in made)
+    options = " ".join(option(flag, names) for *_, flag, names in made)
     return f"the verdict rests on a guess: that {'; that '.join(g[1] for g in made)}.", options
+
+
+def summary_note(table: Any, families: list[Any]) -> list[str]:
+    """How the figures of a summary were read."""
+    noisy = [name for name, f in zip(table.objectives, families, strict=True) if not f.exact]
+    counted = [name for name in noisy if name not in table.summary]
+    parts = [f"{listed(counted)} as successes out of the count"] * bool(counted)
+    sd = "each sd as the spread of single observations (if it is a standard error, this is void)"
+    parts += [sd] * (len(table.summary) > 1)
+    return (
+        [f"the summaries are read with {', and '.join(parts)}."] if table.summary and parts else []
+    )
 
 
 def gaussian_note(status: Status, names: list[str]) -> list[str]:
@@ -35,11 +46,11 @@ def gaussian_note(status: Status, names: list[str]) -> list[str]:
         return []
     rows = max(int(status.table()["count"].min()), 1)
     unseen = float(f"{1 - status.delta ** (1 / rows):.2g}")
-    ranges = shlex.quote(",".join(f"{name}=LOW:HIGH" for name in names))
+    ranges = option("--range", [f"{name}=LOW:HIGH" for name in names])
     return [
         f"the noise in {listed(names)} is guessed to be Gaussian. An arm with {rows:,} results "
         f"cannot rule out a rare, extreme one (a time-out, say) in up to {100 * unseen:g}% of "
-        f"its runs. For a proof, give limits that no value can pass: --range {ranges}."
+        f"its runs. For a proof, give limits that no value can pass: {ranges}."
     ]
 
 

@@ -2,6 +2,8 @@
 
 import csv
 
+from .._io.sentences import limited_names
+from .._io.tables.cells import key
 from .._io.tables.columns import match_columns
 from ..families.interval import Bounded, Exact, IntervalFamily
 
@@ -10,6 +12,12 @@ def split(text: str) -> list[str]:
     """Items between commas. Double quotes protect a comma in a name."""
     items = next(csv.reader([" ".join(text.split())], skipinitialspace=True), [])
     return [item.strip() for item in items if item.strip()]
+
+
+def only_limited(limits: list[str], objectives: list[str]) -> list[str]:
+    """The columns that the limits name and the objectives, if given, leave out."""
+    named, limited = key(f",{','.join(objectives)},"), {key(n): n for n in limited_names(limits)}
+    return [name for k, name in limited.items() if objectives and f",{k}," not in named]
 
 
 def _number(text: str, option: str) -> float:

@@ -17,8 +17,8 @@ from ..cones import Cone
 from ..families.interval import Bounded, UnknownVariance
 from ..learner import Learner
 from ..race import Race
-from .notes import gaussian_note, guess_note, item_notes, slips
-from .objectives import declared, split, tolerances
+from .notes import gaussian_note, guess_note, item_notes, slips, summary_note
+from .objectives import declared, only_limited, split, tolerances
 
 _READER = "item", "count", "decimal", "sheet", "encoding", "delimiter", "skip_incomplete"
 _NOTHING_YET: dict[str, Any] = {
@@ -47,7 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     worth = 'such as "0.01 conversion is worth 20 to 100 latency"; may be repeated'
     add("--trade-off", metavar="TEXT", action="append", default=[], help=worth)
     limit = 'a limit, such as "latency <= 300" or "churn <= control + 0.01", which epsilon loosens'
-    add("--require", metavar="TEXT", action="append", default=[], help=f"{limit}; may be repeated")
+    alone = "may be repeated. A column that --objectives leaves out is limited, and not optimised"
+    add("--require", metavar="TEXT", action="append", default=[], help=f"{limit}; {alone}")
     add("--control", metavar="ARM", help='the arm that a limit calls "control"')
     add("--shortlist", help="stop when a few arms cover the rest to within --epsilon", **flag)
     once = "one look by t-tests, at a sample size fixed in advance; looking again voids it"
@@ -86,11 +87,14 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"--sd: write NAME=COLUMN, not {','.join(args.sd)!r}")
     options = {key: vars(args)[key] for key in _READER} | {"include": args.minimise + args.maximise}
     options["sd"] = dict(pair.rsplit("=", 1) for pair in args.sd)
-    table = read_observations(args.file, args.arm or None, args.objectives or None, **options)
+    limited = only_limited(args.require, args.objectives)
+    table = read_observations(
+        args.file, args.arm or None, args.objectives + limited or None, **options
+    )
     doubts = slips(table.arm_names)
     for warning in (warnings := [*doubts, *table.warnings]):
         print(f"frappe-lit: warning: {warning}", file=sys.stderr)
-    families, setup = _setup(args, table)
+    families, setup = _setup(args, table, len(limited))
     directions = {name: about["direction"] for name, about in setup["objectives"].items()}
     cone = Cone.from_trade_offs(directions, *args.trade_off)
     log = [table.objectives[j] for j in match_columns(args.log_axis, [*directions], "--log-axis")]
@@ -112,6 +116,7 @@ def run(args: argparse.Namespace) -> None:
         status = learner.status(final=args.final)
         notes = [*table.notes, *item_notes(args, status, len(learner.items)), *repeats]
         notes += status.notes
+    notes += summary_note(table, families)
     normal = [n for n, f in zip(directions, families, strict=True) if type(f) is UnknownVariance]
     notes += [] if args.benchmark or args.final else gaussian_note(status, normal)
     guess, flags = guess_note(setup["guessed"], table.ignored)
@@ -133,13 +138,15 @@ def run(args: argparse.Namespace) -> None:
             raise ValueError(f"the plot was not saved: {error}") from error
 
 
-def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, Any]]:
-    """Each objective's family, and how the question was read."""
+def _setup(args: argparse.Namespace, table: Any, limited: int) -> tuple[list[Any], dict[str, Any]]:
+    """Each objective's family, and how the question was read. The last few may be `limited`."""
     names, epsilon = table.objectives, tolerances(args.epsilon, table.objectives)
     lower = match_columns(args.minimise, names, "--minimise")
     higher = match_columns(args.maximise, names, "--maximise")
     for j in set(lower) & set(higher):
         raise ValueError(f"{names[j]!r} is in both --minimise and --maximise: choose one")
+    ways = dict.fromkeys(range(len(names) - limited, len(names)), "limited")
+    ways |= dict.fromkeys(lower, "minimise") | dict.fromkeys(higher, "maximise")
     given = declared(names, args.range, args.exact)
     binary = ((table.values == 0) | (table.values == 1)).all(axis=0)
     if table.summary:
@@ -149,7 +156,7 @@ def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, A
     ]
     objectives = {
         name: {
-            "direction": "minimise" if j in lower else "maximise",
+            "direction": ways.get(j, "maximise"),
             "noise": families[j].describe(0),
             "epsilon": epsilon[j],
             "unit": table.units[j],
@@ -159,7 +166,7 @@ def _setup(args: argparse.Namespace, table: Any) -> tuple[list[Any], dict[str, A
     guessed = {
         "arm": table.arm_column if table.arm_is_guessed else None,
         "objectives": [] if args.objectives else list(names),
-        "directions": [name for j, name in enumerate(names) if j not in lower + higher],
+        "directions": [name for j, name in enumerate(names) if j not in ways],
         "ranges": [
             n for j, n in enumerate(names) if binary[j] and j not in given and not args.count
         ],

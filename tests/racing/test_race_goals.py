@@ -134,3 +134,29 @@ def test_a_race_for_a_shortlist_says_what_holds_it_up_and_roughly_for_how_long()
     lead = race.status().lead
     assert lead.items == 50 and lead.low < lead.mean < lead.high
     assert 0.2 < lead.more / (finish(race, X).samples / 2 - 50) < 5
+
+
+@pytest.mark.parametrize("limit", ["honest >= 0.6", "honest >= control", "honest <= control + 0.2"])
+def test_a_race_held_up_by_a_limit_gives_the_room_and_the_items(limit):
+    X = table([[0.1, 0.6], [0.9, 0.7]], 2000)
+    X[0, 1] += 0.4 * (limit == "honest >= 0.6") * (1 - X[0, 1])  # so that only arm 1 is near it
+    race = fl.Race(2, 2000, UNIT, HELPFUL, 0.05, NAMES, require=limit, control=0)
+    for arm, item in race.ask(160):
+        race.tell(arm, item, X[arm, :, item])
+    status, seen = race.status(), X[:, 1, list(race.items[:80])].mean(axis=1)
+    room = [seen[1] - 0.6, seen[1] - seen[0], seen[0] + 0.2 - seen[1]]
+    assert status.blocking[:2] == (1, None) and "epsilon" not in str(status)
+    assert status.lead.mean == pytest.approx(room[limit.count("control") + limit.count("+")])
+    assert status.lead.low < 0 < status.lead.high
+    assert 0.2 < status.lead.more / (finish(race, X, 20).table()["count"][1] - 80) < 5
+
+
+def test_scores_out_of_the_order_do_not_count_as_bet_on():
+    said = took = 0
+    for seed in range(12):
+        X = (np.random.default_rng(seed).random((2, 1, 1000)) < [[[0.4]], [[0.6]]]).astype(float)
+        race = fl.Race(2, 1000, UNIT, seed=seed)
+        race.tell([0] * 400 + [1] * 400, [*range(400)] * 2, X[:, 0, :400].ravel())
+        said += race.status().lead.more
+        took += finish(race, X, 20).samples / 2 - 400
+    assert 0.6 < said / took < 1.6

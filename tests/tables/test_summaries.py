@@ -37,7 +37,9 @@ def test_summaries_give_the_status_of_their_rows(by, family, names):
     rows, summaries = rows_and_summaries(by)
     options = OPTIONS if "ms" in names else {"count": "n"}
     full = fl.Learner.from_observations(rows[["arm", *names]], family)
-    short = fl.Learner.from_observations(summaries, family, objectives=names, **options)
+    short = fl.Learner.from_observations(
+        summaries, family, objectives=names, check=False, **options
+    )
     for _ in range(2):  # and the learner can go on from there
         pd.testing.assert_frame_equal(short.status().table(), full.status().table(), rtol=1e-10)
         assert (short.status().done, short.ask(5)) == (full.status().done, full.ask(5))
@@ -62,7 +64,9 @@ def test_impossible_summaries(column, value, message):
     summaries = rows_and_summaries(["arm", "day"])[1].astype(float)
     summaries.loc[(0, 1), column] = value
     with pytest.raises(ValueError, match=message):
-        fl.Learner.from_observations(summaries, [MIXED[0], fl.Bounded(0, 2e6), MIXED[2]], **OPTIONS)
+        fl.Learner.from_observations(
+            summaries, [MIXED[0], fl.Bounded(0, 2e6), MIXED[2]], check=False, **OPTIONS
+        )
 
 
 def test_a_mean_and_its_sd_share_a_unit():

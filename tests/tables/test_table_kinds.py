@@ -188,8 +188,6 @@ def ordinary(rng, n):
             "x": rng.random(n),
             "country": pick("FR", "DE", "US", "JP", "BR", "IN"),
             "status": "ok",
-            "base": np.array(["Llama 3.1", "Llama 3.2", "Qwen 2.5"])[arms],
-            "effort": np.array(["low", "medium", "high"])[arms],
             "question": [f"What is {i // 3} in all?" for i in range(n)],
             "when": pd.date_range("2024-03-01", periods=n, freq="min"),
             "time": pd.date_range("2024-03-01", periods=n, freq="s").time,

@@ -76,15 +76,17 @@ def _prospects(status: Any) -> list[str]:
     """What holds up stopping, and for how long."""
     lines, block = [], status.blocking
     if block and block.loser is None:
-        advice = "" if all(status.epsilon) else " A mean that lies on a limit needs an epsilon."
-        lines.append(f"Blocked by: whether {block.winner} meets {block.objective}.{advice}")
+        lines.append(f"Blocked by: whether {block.winner} meets {block.objective}.")
+        limit = status._design.limits[status.require.index(block.objective)]
+        if not status.lead and not status.epsilon[limit.objective]:
+            lines[-1] += " If its mean lies on the limit, that takes an epsilon."
     elif block:
         on, part = objective_name(block.objective), block.progress
         silent = math.isnan(part) or status.lead
         needed = "" if silent else f" ({min(part, 0.99):.0%} of the evidence needed)"
         lines.append(f"Blocked by: {block.winner} against {block.loser} on {on}{needed}.")
     if status.lead:
-        lines[-1] += f" {_paired(block.winner, status.lead)}"
+        lines[-1] += f" {_paired(block, status.lead)}"
     elif status.forecast:
         lines.append(f"Forecast: {_outlook(status.forecast)}")
     elif block and not math.isnan(block.progress) and not status.notes:
@@ -96,9 +98,11 @@ def _roughly(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}"
 
 
-def _paired(winner: Any, lead: Any) -> str:
+def _paired(block: Any, lead: Any) -> str:
     mean, interval = with_interval(lead.mean, lead.low, lead.high)
-    found = f"On {lead.items:,} shared items {winner} leads by {mean} {interval}."
+    found = f"On {lead.items:,} shared items {block.winner} leads by {mean} {interval}."
+    if block.loser is None:
+        found = f"On {lead.items:,} items it leads the limit by {mean} {interval}."
     if lead.more > 1e7:
         return f"{found} At that lead it will not end. If they may tie, set epsilon."
     return f"{found} At that lead it takes roughly {_roughly(lead.more)} more items."

@@ -1,6 +1,7 @@
 """From a grid or a data frame to named columns."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -104,6 +105,11 @@ def joined(columns: list[Column]) -> Column:
 
 def listed(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(f"{name!r:.60}" for name in names[:most]) + ", ..." * (len(names) > most)
+
+
+def option(flag: str, names: Sequence[str]) -> str:
+    """The option as a shell takes it. After a space, a name such as -logp would pass for a flag."""
+    return flag + ("=" if names[0].startswith("-") else " ") + shlex.quote(",".join(names))
 
 
 def match_columns(names: Sequence[str], columns: Sequence[str], what: str) -> list[int]:

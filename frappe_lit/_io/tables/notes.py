@@ -1,14 +1,12 @@
 """Notes on rows that are not fresh observations, and on objectives that may be no scores."""
 
-import shlex
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from .assumptions import check_assumptions, only_rises
 from .cells import ID, words
-from .columns import Column, listed
+from .columns import Column, listed, option
 from .differences import differences
 
 _TOTAL = words(r"(\S* ?[_(]|grand )?(totals?|mean|average|median|overall|std|gesamt|moyenne)\W*")
@@ -58,7 +56,7 @@ def doubts(
         scores = {name: y for name, y in scores.items() if name not in ids}
         notes.append(
             f"{listed(ids, 3)} was guessed to be a score, but only rises, or is named like an id. "
-            f"Leave it out with --objectives {shlex.quote(','.join(scores) or 'NAMES')}, or if it "
+            f"Leave it out with {option('--objectives', [*scores] or ['NAMES'])}, or if it "
             "names test items, give it as --item."
         )
     if items is None and scores and _has_copies(arms, scores):

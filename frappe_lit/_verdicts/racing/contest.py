@@ -24,20 +24,29 @@ class Lead(NamedTuple):
 
 
 class Contest:
-    """One pair's differences on one row of the cone. The interval is found when first read."""
+    """A pair's differences `D`, under `rules` of one row. The interval is found when first read."""
 
-    def __init__(self, board: Board, a: int, b: int, row: int, eta: float, needed: float) -> None:
-        self.D, self.usable = board.scores.differences(a, b), board.scores.usable_by(a, b)
-        self.w, self.eta, self.rules = board.rules.W[row], eta, board.rules
+    def __init__(
+        self,
+        board: Board,
+        pair: tuple[int, int],
+        D: Floats,
+        rules: Rules,
+        eta: float,
+        needed: float,
+    ) -> None:
+        self.D, self.usable = D, board.scores.usable_by(*pair)
+        self.w, self.eta, self.rules = rules.W[0], eta, rules
         # It is not settled yet, whatever the formula says.
-        self.needed = max(needed, min(1.1 * self.usable, board.rules.N))
+        self.needed = float(np.ceil(max(needed, min(1.1 * self.usable, rules.N))))
+        self.more = max(float(board.scores.lacking(*pair, self.needed)), 1.0)
 
     @cached_property
     def lead(self) -> Lead:
-        unit, items = abs(self.w[self.w != 0][0]), self.D.shape[1]  # as `row_name` scales a row
+        unit = abs(self.w[self.w != 0][0])  # as `row_name` scales a row
         ends = (self.w @ self.D).mean(), self._lower_end(self.D), -self._lower_end(-self.D)
         mean, low, high = (float(end / unit) for end in ends)
-        return Lead(mean, low, high, items, max(float(np.ceil(self.needed)) - items, 1.0))
+        return Lead(mean, low, high, self.D.shape[1], self.more)
 
     def _lower_end(self, D: Floats) -> float:
         """The largest mean that these differences are certified to exceed, by bisection."""
@@ -99,16 +108,26 @@ def hardest(board: Board, front: list[int]) -> tuple[Weakest, Contest] | tuple[N
     if not claims:
         return None, None
     needed, a, b, row, eta = max(claims)
-    contest = Contest(board, a, b, row, eta, needed)
+    on_row = rules._replace(W=rules.W[[row]])
+    contest = Contest(board, (a, b), scores.differences(a, b), on_row, eta, needed)
     return Weakest(a, b, int(row), float(contest.usable / max(contest.needed, 1))), contest
 
 
 def goal_contest(board: GoalBoard) -> Contest | None:
-    """Under limits or for a shortlist, the comparison that blocks, if it is one of two arms."""
-    a, b, row, _ = board.verdicts().weakest or (0, None, 0, 0)
-    if b is None or not board.scores.shared[a, b]:
+    """Under limits or for a shortlist, what blocks: an arm against another, or against a limit."""
+    if (weakest := board.verdicts().weakest) is None:
         return None
-    rules, gap, eta = board.rules, np.abs(board.scores.gaps[a, b]), math.exp(-board.level)
-    margin = np.maximum(gap, rules.slack - gap)  # a win, or a near tie
-    needed = items_needed(margin, board.scores.variances()[a, b], eta, rules)[row]
-    return Contest(board, a, b, row, eta, needed)
+    (a, b, row, _), rules, eta = weakest, board.rules, math.exp(-board.level)
+    if b is None:
+        (b, rules), limit = board.line(a, row), board.design.limits[row]
+        D = board.scores.differences(a, b)[[limit.objective]] - limit.bound
+    else:
+        D = board.scores.differences(a, b)
+        rules = rules._replace(W=rules.W[[row]], slack=rules.slack[[row]])
+    if not D.size:
+        return None
+    gap, variance = (rules.W @ D).mean(axis=1), (rules.W @ (D - D[:, :1])).var(axis=1)
+    # A pair may end in a win or a near tie; a limit is met to within epsilon, or broken.
+    near = rules.slack + (gap if weakest.loser is None else -abs(gap))
+    needed = items_needed(np.maximum(abs(gap), near), variance, eta, rules)[0]
+    return Contest(board, (a, b), D, rules, eta, needed)

@@ -19,7 +19,8 @@ class Scores:
         self.slots = np.zeros((K, items), np.int32)  # in `values`; slot 0 stands for no score
         self.values = np.zeros((L, 1))
         self.counts, self.usable, self.ends = np.zeros((3, K), np.int64)
-        self.first, self.largest = np.full((K, L), np.nan), np.zeros((K, L))
+        self.first = np.full((K, L), np.nan)
+        self.largest, self.totals = np.zeros((2, K, L))
         # Over the items that a and b share: their number, the sum of a's score less b's, and the
         # sum of its square on each row of the cone.
         self.shared = np.zeros((K, K), np.int64)
@@ -37,10 +38,11 @@ class Scores:
         self.ends[arm] = max(self.ends[arm], items.max() + 1)
         self.first[arm] = values[:, 0] if self.counts[arm] == len(items) else self.first[arm]
         self.largest[arm] = np.maximum(self.largest[arm], np.abs(values).max(axis=1))
+        self.totals[arm] += values.sum(axis=1)
         ahead = self.slots[arm, self.usable[arm] : self.counts[arm]] > 0
         self.usable[arm] += np.append(ahead, False).argmin() if self.ordered else len(items)
         if self.counts[arm] == self.rules.N:  # ties are known now, so shed the sums' rounding
-            items = self.items_of(arm)
+            items, self.totals[arm] = self.items_of(arm), self.of(arm).sum(axis=1)
             self.shared[arm] = self.sums[arm] = self.squares[arm] = 0
         return self._add_to_pairs(arm, items)
 
@@ -73,13 +75,21 @@ class Scores:
         return int(min(self.usable[a], self.usable[b]) if self.ordered else self.shared[a, b])
 
     def differences(self, a: int, b: int, start: int = 0, stop: int | None = None) -> Floats:
-        """(L, n) a's scores less b's, on this stretch of the items that they share."""
+        """(L, n) a's scores less b's, on this stretch of the items that they share.
+
+        An arm is compared with itself only for a limit, and then these are its own scores.
+        """
         if self.ordered and stop is not None and stop <= self.usable_by(a, b):
             slots = self.slots[[a, b], start:stop]
         else:
             slots = self.slots[[a, b], : min(self.ends[a], self.ends[b])]
             slots = slots[:, slots.all(axis=0)][:, start:stop]
-        return self.values.take(slots[0], axis=1) - self.values.take(slots[1], axis=1)
+        return self.values.take(slots[0], axis=1) - self.values.take(slots[1] * (a != b), axis=1)
+
+    def lacking(self, a: int, b: int, needed: float) -> float:
+        """The items that a pair must yet do, before it can bet on as many as are `needed`."""
+        first = self.slots[[a, b], : int(min(needed, self.slots.shape[1]))]
+        return needed - (first.all(axis=0).sum() if self.ordered else self.shared[a, b])
 
     def mean_differences(self, a: int) -> Floats:
         """(K, L) a's mean less each arm's, over the items that they share; 0 if there are none."""
