@@ -50,7 +50,7 @@ class Cone:
     def from_directions(cls, directions: Sequence[str]) -> "Cone":
         """Say "max" or "min" for each objective, or "limited" if it serves only in a limit."""
         words = list(directions) if np.iterable(directions) else []
-        signs = [_SIGNS.get(str(word).lower()) for word in words]
+        signs: Any = [_SIGNS.get(str(word).lower()) for word in words]
         if None in signs or not any(signs):
             raise ValueError(f'directions must be a list of "max" and "min", not {directions!r}')
         check_objective_limit("directions", (len(words),))
@@ -86,7 +86,7 @@ class Cone:
             raise ValueError(f'directions must map names to "max" or "min", not {directions!r}')
         names = as_names(list(map(str, directions)), "the objectives")
         signs = cls.from_directions(list(directions.values())).W
-        optimised = list(compress(names, signs.any(axis=0)))
+        optimised = list(compress(names, signs.sum(axis=0).tolist()))
         W, rates = np.eye(len(optimised)), read_trade_offs(trade_offs, optimised)
         if exchanges := [ray for _, ray in rates]:
             linked = np.any(exchanges, axis=0)

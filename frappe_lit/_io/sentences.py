@@ -81,7 +81,7 @@ def read_limit(text: Any, objectives: Sequence[Any], ranges: Floats, control: in
     found = _LIMIT.fullmatch(text.strip()) if isinstance(text, str) else None
     if found is None:
         raise ValueError(
-            f"{problem} write an objective, then <= or >= (or < or >), then a number in its units "
+            f"{problem} write an objective, then <= or >= (or < or >), then a plain number "
             'or the word control with any margin, as in "cost <= 2.5" or "score >= control - 0.01"'
         )
     names = list(map(objective_name, objectives))

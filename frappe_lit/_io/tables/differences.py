@@ -4,10 +4,12 @@ A column that varies within the arms, and matters, goes with the scores there: s
 This test is for the rest, so it looks only for an arm with values of its own.
 """
 
+import re
 from collections import Counter
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaln
 
 from ..._verdicts.findings import some
 from .assumptions import LEVEL
@@ -16,6 +18,7 @@ from .columns import Column
 
 APART = 0.75  # the share of an arm's rows that must find no match in the largest arm
 SHOWN = 6  # columns, and values of each
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def differences(
@@ -42,7 +45,7 @@ def _differs(column: Column, arms: Column, rows: list[np.ndarray], level: float)
     """Is it fixed by the arm; or do most of one arm's rows find no match in the largest arm?
 
     Matching counts, and not shares, passes an arm that was dropped early: its times and items
-    are among those of the largest. The p-value is Kolmogorov and Smirnov's.
+    are among those of the largest.
     """
     (x, ordered), n = column.sortable, np.bincount(arms.labels[0])
     if not column.varies_within(arms):
@@ -52,12 +55,15 @@ def _differs(column: Column, arms: Column, rows: list[np.ndarray], level: float)
     values = [x[own] for own in rows] if ordered else _kinds(column, arms, rows)
     size, largest = np.array(list(map(len, values))), np.sort(values[n.argmax()])
     unmatched = np.array([_unmatched(np.sort(own), largest, ordered) for own in values])
-    p = 2 * np.exp(-2 * unmatched**2 / size * len(largest) / (size + len(largest)))
-    apart = (unmatched > APART * size) & (p < level / max(len(n) - 1, 1))
-    # If it rises as a clock does, a few arms may well have had all their runs in an early batch.
+    # By the reflection principle, a random order has this chance of such a lead at either end.
+    others, matched = len(largest), size - unmatched
+    p = 2 * np.exp(betaln(size + 1, others + 1) - betaln(matched + 1, others + unmatched + 1))
+    fixed = not ordered and not any(map(np.ptp, values))
+    apart = (unmatched > APART * size) & (fixed | (p < level / max(len(n) - 1, 1)))
+    # If it rises as a clock does, an arm with few runs may have had them all in an early batch.
     first, _, last = np.array_split(values[n.argmax()], 3)
     is_clock = ordered and np.quantile(first, 0.9) < np.quantile(last, 0.1)
-    return bool(n[apart].sum() > len(x) / 5 * is_clock)
+    return bool((n[apart] > n.max() / 2 * is_clock).any())
 
 
 def _counts_rows(column: Column) -> bool:
@@ -82,16 +88,16 @@ def _kinds(column: Column, arms: Column, rows: list[np.ndarray]) -> list[np.ndar
     A text that is rare in every arm loses its numbers and names, so that "refused (id 17)" is
     like "refused (id 52)". Those that are still rare, such as ids and free text, are one kind.
     """
-    heads, names = [own[:200] for own in rows], set(arms.labels[1])
+    heads, names = [own[:200] for own in rows], set(_WORD.findall(" ".join(arms.labels[1])))
     taken = np.concatenate(heads)
     texts, arm = pd.Series(column.cells[taken]).map(str), arms.labels[0][taken]
 
     def wording(text: str) -> str:
-        return " ".join(w if w.isalpha() and w not in names else "#" for w in text[:200].split())
+        return "?" + " ".join(word for word in _WORD.findall(text[:200]) if word not in names)
 
     for blur in wording, lambda text: "?":
         count = texts.groupby([texts, arm]).transform("size")
-        common = texts[count > np.maximum(np.bincount(arm)[arm] / 3, 1)]
+        common = texts[count > np.maximum(np.bincount(arm)[arm] / 8, 2)]
         texts = texts.where(texts.isin(common), texts.map(blur))
     return np.split(pd.factorize(texts)[0], np.cumsum(list(map(len, heads)))[:-1])
 
