@@ -42,7 +42,7 @@ def gaussian_note(status: Status, names: list[str]) -> list[str]:
     An event of probability p misses n rows with probability (1 - p)^n. While that is above delta,
     the rows cannot rule the event out.
     """
-    if not names or not (status.done or status.optimal or status.dominated):
+    if not names or not (status.done or len(status.undecided) < len(status.arms)):
         return []
     rows = max(int(status.table()["count"].min()), 1)
     unseen = float(f"{1 - status.delta ** (1 / rows):.2g}")

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     many: dict[str, Any] = {"type": split, "action": "extend", "default": []}
     flag: dict[str, Any] = {"action": "store_true"}
-    add("file", help="a CSV, JSON, JSON Lines or xlsx file with one row for each observation")
+    add("file", help="a CSV, JSON, JSON Lines or xlsx file with a row for each result or summary")
     add("--arm", metavar="NAMES", help="the columns that name an arm (default: guessed)", **many)
     add("--objectives", metavar="NAMES", help="the columns to compare (default: numeric)", **many)
     add("--minimise", "--minimize", metavar="NAMES", help="where lower is better", **many)
@@ -57,8 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--benchmark", help="these items are the whole question, not a sample", **flag)
     add("--items", metavar="FILE", help="all the items, run or not, one to a line")
     add("--seed", type=int, default=0, help="shuffles the items (default: 0)")
-    add("--count", metavar="NAME", help="the column of sizes, if each row is a summary")
-    add("--sd", metavar="NAME=COLUMN", help="a mean's sd; the rest count successes", **many)
+    add("--count", metavar="NAME", help="if rows are summaries, the column of how many results")
+    sd = "with --count, NAME is a mean and COLUMN its sd (not its standard error)"
+    add("--sd", metavar="NAME=COLUMN", help=f"{sd}; other objectives count successes", **many)
     add("--next", type=int, metavar="N", help="runs to suggest (default: the number of arms)")
     add("--json", help="print JSON, with null for what is unbounded", **flag)
     add("--plot", metavar="FILE", help="save a figure: .png, .svg or .pdf")

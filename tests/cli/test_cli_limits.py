@@ -60,3 +60,15 @@ def test_a_report_says_how_summaries_were_read(status):
     frame = pd.DataFrame({"arm": ["a", "b"], "n": 90, "k": [9, 40], "x": [1, 2], "s": 0.1})
     notes = " ".join(status(frame, "--count", "n", "--sd", "x=s")["notes"])
     assert "'k' as successes" in notes and "standard error" in notes
+
+
+def test_a_broken_limit_owns_up_to_the_gaussian_guess(status):
+    frame = ROWS.assign(conv=ROWS.conv - ARM)
+    found = status(frame, "--objectives", "conv", "--require", "ms <= 300")
+    assert found["undecided"] == ["a", "b"] and "guessed to be Gaussian" in str(found["notes"])
+
+
+def test_a_trial_that_failed_before_its_last_setting_is_no_arm(status):
+    frame = pd.DataFrame({"a": [1, 2, 2, 3], "b": ["x", "", "y", ""], "y": [1, None, None, 2]})
+    found = status(frame, "--arm", "a,b", "--skip-incomplete")
+    assert list(found["arms"]) == ["1 / x", "2 / y", "3 / -"]

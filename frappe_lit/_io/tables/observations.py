@@ -107,8 +107,13 @@ def read_observations(
         notes = (summary_doubts(*kept, summary) if sizes else doubts(*kept, wanted is None)) + notes
     if len(keep) and not sizes:
         notes = summaries(arms, others) + notes
+    # A trial that failed before it had all its settings names no arm that could be run.
+    whole = np.array(
+        [len(parts) < 2 or "-" not in name.split(" / ") for name in arms.labels[1]], bool
+    )
+    real = keep | whole[arms.labels[0]]
     return Observations(
-        *_labelled(arms, keep),
+        *_labelled(arms.only(real), keep[real]),
         *_labelled(item_column, keep),
         objectives=tuple(scores),
         units=units,
