@@ -158,6 +158,6 @@ def arms_of(table: Any) -> tuple[str, ...]:
     if table.arm_is_guessed and len(table.arm_names) == 1:
         raise ValueError(
             f"{table.arm_column!r} names only one arm, {table.arm_names[0]!r:.60}. Set arm "
-            f"(--arm) to the columns that tell the arms apart, among {[*table.objectives, *table.ignored][:30]}"
+            f"(--arm) to the right columns among {[*table.objectives, *table.ignored][:30]}"
         )
     return table.arm_names
