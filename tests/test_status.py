@@ -27,7 +27,9 @@ def test_each_arm_gets_its_verdict(family):
     assert np.allclose(table[["mean x", "mean y"]], MIXED)
     assert "Blocked by: c against d on x" in str(status)
     assert re.search(
-        r"^b +dominated +a +200 +3\.00 \[2\.\d+, 3\.\d+\] +-2\.00 \[.*\]$", str(status), re.M
+        r"^b +dominated +a +200$[\s\S]*^b +3\.00 \[2\.\d+, 3\.\d+\] +-2\.00 \[.*\]$",
+        str(status),
+        re.M,
     )
 
 

@@ -70,7 +70,7 @@ def test_a_model_that_reports_only_its_successes_does_not_win_the_benchmark(stat
     text = status(frame, "--range", "score=0:1", "--benchmark")
     assert "Not done" in text and "'shy' lacks 200" in text
     assert "Run next (2):\n  shy on q" in text
-    assert "sound only if no item is missing because" in status(frame, "--range", "score=0:1")
+    assert "no item is missing because" in " ".join(status(frame, "--range", "score=0:1").split())
 
 
 def test_a_half_run_log_does_not_pass_for_a_smaller_benchmark(status, tmp_path):

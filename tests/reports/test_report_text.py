@@ -62,7 +62,7 @@ def test_json_gives_the_intervals_and_null_for_what_is_unbounded():
 def test_rows_come_by_verdict_and_then_by_merit_but_the_table_keeps_its_order():
     means = [[-9, -9], [-0.2, 4], [3, -2], [0, 5], [5, 0]]
     status = learner_at(means).status()
-    rows = [row.split()[:2] for row in str(status).partition("\n\n")[2].splitlines()[1:]]
+    rows = [row.split()[:2] for row in str(status).split("\n\n")[1].splitlines()[1:]]
     assert [arm for arm, _ in rows] == list("debca") and rows[2][1] == "undecided"
     assert list(status.table().index) == list("abcde")
 
@@ -87,3 +87,10 @@ def test_a_race_says_why_it_is_not_done():
 
 def test_numbers_too_small_for_an_interval_are_still_shown():
     assert with_interval(1e-310, 0, 2e-310)[0] == "1e-310"
+
+
+def test_a_table_too_wide_for_a_phone_is_split():
+    learner = fl.Learner(["control", "variant"], fl.Bernoulli(), objectives=["a", "b"])
+    learner.tell(["control", "variant"] * 900, [[0, 0], [1, 1]] * 900)
+    text = str(learner.status())
+    assert text.count("\narm ") == 2 and max(map(len, text.splitlines())) <= 68

@@ -8,7 +8,7 @@ from typing import Any
 from ..checks import objective_name
 from .table import columns, printable, with_interval
 
-WIDTH = 72  # of a line of words; the table is as wide as its columns
+WIDTH = 68  # what a phone holds. A wider table is split, into the verdicts and the means
 MAX_NOTES, MAX_NAMES = 4, 20
 # Notes that say what a verdict means are never cut.
 TERMS = "the question is", "one look holds", "epsilon loosens"
@@ -17,9 +17,16 @@ TERMS = "the question is", "one look holds", "epsilon loosens"
 def as_text(status: Any, notes: Sequence[str] | None = None) -> str:
     """The summary, a blank line, and the table. `notes`, gravest first, replace the status's."""
     shown = [[heading, *cells] for heading, cells in columns(status)]
+    parts, L = [shown], len(status.objectives)
+    if max(map(len, _rows(shown))) > WIDTH:
+        parts = [shown[:-L], [shown[0], *shown[-L:]]]
+    blocks = [list(map(wrapped, summary(status, notes))), *map(_rows, parts)]
+    return "\n\n".join(map("\n".join, blocks))
+
+
+def _rows(shown: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in shown]
-    rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*shown, strict=True)]
-    return "\n".join([*map(wrapped, summary(status, notes)), "", *rows])
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*shown, strict=True)]
 
 
 def wrapped(line: str) -> str:
