@@ -42,8 +42,8 @@ class Race:
     benchmark until two arms have finished it. For a population, two arms' differences in such
     objectives must be jointly Gaussian; a given covariance is not used, and `Poisson` is refused.
 
-    An `ask` and a `tell` cost the same however long the race has run, except under limits, for a
-    shortlist, or for a row of the cone that mixes an objective with a range and one with none.
+    An `ask` and a `tell` cost the same however long the race has run, except for a row of the
+    cone that mixes an objective with a range and one with none.
 
     A race can be pickled or copied, and threads may share one.
     The limits are 500 arms, a million items, and 30 million arms x items x objectives.
