@@ -106,10 +106,13 @@ def test_bad_input(call, cause):
         ('"check"', '"solution"', "both a blank and a check"),
         ("## Exercises", "## Exercises" + " " * 10**6, "the limit is"),
         ("## Exercises", "> **Lemma 1.99.** It holds.", "no *Proved here.*"),
-        ("## Exercises", "> **Algorithm 1.9.**", "the algorithms must be numbered 1.1"),
+        ("## Exercises", "> **Algorithm 1.9.**", "the algorithms must be numbered in order"),
+        ("**Figure 1.1.**", "", "and then a caption"),
+        (" (easy)", "", "must end in one of"),
+        ("expect(", "assert (", "no bare assert"),
         ('"blank"', '"nbval-skip"', "unknown tags"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_the_shape_check_notices(tmp_path, old, new, complaint):
     damaged = tmp_path / "01_preferences.ipynb"
