@@ -1,4 +1,4 @@
-"""What a reader can take away from the site: the wheel, the notebooks and the PDF."""
+"""What a reader can download: the wheel, the notebooks, the recipes' files and the PDF."""
 
 import re
 import shutil
@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_markdown_cell
 
+from frappe_lit.book import recipes
 from tools import CHAPTERS, ROOT
 from tools.course import write_grader, write_notebooks
 from tools.notebook import read
@@ -21,9 +22,10 @@ NOTE = (
 
 
 def add_downloads(site: Path) -> None:
-    """Put the wheel, the notebooks and the grader in `site`, and say in each how to install."""
+    """Put all but the PDF in `site`, and say in each notebook how to install."""
     folder = site / "downloads"
     folder.mkdir(exist_ok=True)
+    add_recipe_files(folder)
     wheel = build_wheel(folder)
     with tempfile.TemporaryDirectory() as name:
         sets = {"students": Path(name, "students"), "notebooks": Path(name, "notebooks")}
@@ -35,6 +37,11 @@ def add_downloads(site: Path) -> None:
         write_grader(CHAPTERS, Path(name, "grader"))
         shutil.make_archive(str(folder / "grader"), "zip", name, "grader")
     _add_note(site / "_sources" / "chapters", wheel)
+
+
+def add_recipe_files(folder: Path) -> None:
+    for name in recipes.FILES:
+        recipes.write(name, folder)
 
 
 def build_wheel(folder: Path) -> Path:

@@ -1,0 +1,112 @@
+"""The files that the recipes offer, and the way that a recipe shows a command with its report.
+
+The site's downloads and a page's stored reports both come from `write`, so they cannot differ.
+"""
+
+import contextlib
+import shlex
+import tempfile
+from collections.abc import Callable
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..cli import main
+from ..families.interval import Bounded
+from ..race import Race
+from .text import markdown, table
+
+
+def glues() -> pd.DataFrame:
+    """Made up: thirty tests of each of five glues, for strength (MPa) and minutes to set."""
+    truth = {"A": (21, 60), "B": (15, 20), "C": (14, 48), "D": (20.2, 68), "E": (11, 33)}
+    names = list(truth) * 30
+    results = np.random.default_rng(1).normal([truth[name] for name in names], (1.2, 3))
+    strength, minutes = results.T
+    return pd.DataFrame({"glue": names, "strength": strength.round(1), "minutes": minutes.round()})
+
+
+def visits(each: int = 4000) -> pd.DataFrame:
+    """Made up: whether each visitor to one of four pages bought, and the page's latency in ms."""
+    truth = {"A": (0.050, 250), "B": (0.062, 270), "C": (0.070, 340), "D": (0.040, 262)}
+    names = list(truth) * each
+    rate, mean = np.transpose([truth[name] for name in names])
+    buying, waiting = np.random.default_rng(1).spawn(2)  # so more visits only add rows
+    bought, latency = buying.random(len(names)) < rate, waiting.normal(mean, 40).round()
+    return pd.DataFrame({"page": names, "bought": bought, "latency": latency}).astype(
+        {"bought": int, "latency": int}
+    )
+
+
+def totals() -> pd.DataFrame:
+    """The same test as a dashboard would give it, at 12,000 visitors to each page."""
+    by_page = visits(12_000).groupby("page", as_index=False)
+    return by_page.agg(
+        visitors=("bought", "size"),
+        bought=("bought", "sum"),
+        latency=("latency", "mean"),
+        sd=("latency", "std"),
+    ).round(1)
+
+
+def leaderboard() -> pd.DataFrame:
+    """Six of Chapter 12's language models, each scored on the same 1,500 questions."""
+    scores = _bundled("reader_scores.csv").drop(columns="work").rename(columns={"arm": "model"})
+    models = ["small", "small-told", "base-told", "base-told-80", "cascade-80", "agree-base"]
+    return scores[scores["model"].isin(models)]
+
+
+def questions() -> pd.DataFrame:
+    """The leaderboard's items."""
+    return leaderboard()[["item"]].drop_duplicates()
+
+
+def started() -> pd.DataFrame:
+    """The first 1,200 of the leaderboard's scores that a race asks for."""
+    scores = leaderboard().astype({"item": str})
+    race = Race(list(scores["model"].unique()), list(scores["item"].unique()), Bounded(0, 1))
+    return scores.set_index(["model", "item"]).loc[race.ask(1200)].reset_index()
+
+
+def _bundled(name: str) -> pd.DataFrame:
+    with (resources.files("frappe_lit") / "data" / name).open("rb") as file:
+        return pd.read_csv(file)
+
+
+FILES: dict[str, Callable[[], pd.DataFrame]] = {
+    "glues.xlsx": glues,
+    "visits.csv": visits,
+    "totals.csv": totals,
+    "leaderboard.csv": leaderboard,
+    "questions.csv": questions,
+    "started.csv": started,
+    "trials.csv": lambda: _bundled("trials.csv"),  # both written by the tuning recipe's code
+    "finished.csv": lambda: _bundled("finished.csv"),
+}
+
+
+def write(name: str, folder: Path) -> None:
+    """Save one of `FILES` in a folder."""
+    if name.endswith(".xlsx"):
+        FILES[name]().to_excel(folder / name, index=False)
+    else:
+        FILES[name]().to_csv(folder / name, index=False, lineterminator="\n")
+
+
+def peek(name: str, rows: int = 3) -> None:
+    """Display the top of one of `FILES`."""
+    top = FILES[name]().head(rows)
+    table(list(top.columns), top.itertuples(index=False))
+
+
+def run(*lines: str) -> None:
+    """Display the lines of a command, and run it in a new folder with the files that it names."""
+    markdown("```sh\n" + " \\\n  ".join(lines) + "\n```")
+    _, *words = shlex.split(" ".join(lines))
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in FILES.keys() & set(words):
+            write(name, Path(folder))
+        if main(words):
+            raise RuntimeError("the command failed")
