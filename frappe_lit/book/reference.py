@@ -53,7 +53,8 @@ def _usage(action: argparse.Action) -> str:
 
 
 def _plain(text: str) -> str:
-    """Text that Markdown shows as it stands, apart from its code spans."""
+    """Text that Markdown shows as it stands, with quoted strings and options in code type."""
+    text = re.sub(r'(`[^`]+`)|"[^"`]+"', lambda found: found[1] or f"`{found[0]}`", text)
     pieces = re.split(r"(`[^`]+`)", text)
     escaped = [re.sub(r"([*$<])", r"\\\1", piece) for piece in pieces[::2]]
     pieces[::2] = [re.sub(r"--[a-z][a-z-]*", r"`\g<0>`", piece) for piece in escaped]  # not a dash
