@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..families.gaussian import Gaussian
-from ..steps import one_look as steps
+from ..steps import race as steps
 from ..steps.preferences import Floats
 from ..steps.race import bound_level
 from ..steps.your_experiment import Limit, interval_level, room

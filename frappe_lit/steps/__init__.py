@@ -21,6 +21,5 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "beyond_gaussian",
         "your_experiment",
         "race",
-        "one_look",
     ],
 )

@@ -9,8 +9,10 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
 
-from frappe_lit.steps.preferences import Floats, dominates
+from frappe_lit.steps.preferences import Floats, dominates, pareto_front
 from frappe_lit.steps.stopping import keep_level, plain_drop_level
 from frappe_lit.steps.your_experiment import Limit, student_radius
 
@@ -32,6 +34,11 @@ def hurdles(D: Floats, mean: float, N: float) -> Floats | float:
     return (N * mean - (np.cumsum(D) - D)) / (N - np.arange(len(D)))
 
 
+def shuffled(items: Iterable[Any], seed: int) -> list[Any]:
+    """A random order that depends only on the seed and the items' names."""
+    return sorted(items, key=lambda item: sha256(f"{seed}:{item}".encode()).digest())
+
+
 class Rules(NamedTuple):
     """What is fixed before the race starts."""
 
@@ -41,35 +48,6 @@ class Rules(NamedTuple):
     spans: Floats  # the length of each objective's range: 0 if exact, inf if Gaussian
     slack: Floats  # the tolerance on each row
     delta: float
-
-
-def error_of_each_part(eta: float, reach: float) -> float:
-    """A row with a Gaussian part and a bounded one has two tests, which share its error."""
-    return eta / 2 if reach else eta
-
-
-def exceeds(D: Floats, n: int, w: Floats, mean: float, eta: float, rules: Rules) -> bool:
-    """Is w @ D certified to average more than `mean`? The first n items may be bet on."""
-    exact, gaussian = w * (rules.spans == 0), w * np.isinf(rules.spans)
-    bounded = w - exact - gaussian
-    B, reach = bounded @ D, float(np.abs(w) @ np.where(bounded, rules.spans, 0))
-    mean -= exact @ D[:, 0]
-    if gaussian.any():
-        if n < 2 or math.isfinite(rules.N):
-            return False
-        G, eta = gaussian @ D[:, :n], error_of_each_part(eta, reach)
-        mean -= G.mean() - student_radius(len(G), (G - G[0]).var(), -math.log(eta))
-    if B.mean() <= mean:  # not even ahead so far
-        return False
-    worst = (B + reach).sum() / rules.N - reach  # if every other item is lost outright
-    if worst > mean + 1e-9 * reach:
-        return True
-    return wealth(B[:n], hurdles(B[:n], mean, rules.N), reach) >= 1 / eta
-
-
-def shuffled(items: Iterable[Any], seed: int) -> list[Any]:
-    """A random order that depends only on the seed and the items' names."""
-    return sorted(items, key=lambda item: sha256(f"{seed}:{item}".encode()).digest())
 
 
 def paired(A: Floats, B: Floats, rules: Rules) -> tuple[Floats, Floats, Any]:
@@ -122,6 +100,65 @@ def bound_level(arms: int, rows: int, limits: int, delta: float) -> float:
     return math.log(max(arms * (arms - 1) * rows + 2 * arms * limits, 1)) - math.log(delta)
 
 
+def standard_error(variance: Floats, n: Floats) -> Floats:
+    """Of the mean of n values, whose mean squared deviation is `variance`."""
+    return np.sqrt(variance / (n - 1))
+
+
+def t_radius(error: Floats, freedom: Floats, level: float) -> Floats:
+    """A mean with this standard error overshoots the truth by more than this w.p. exp(-level).
+
+    That is exact for Gaussian data. Otherwise it leans on the central limit theorem.
+    """
+    return -stdtrit(freedom, math.exp(-level)) * error
+
+
+def resampled_means(scores: Floats, seen: Floats, rng: np.random.Generator) -> Floats:
+    """(K, L) the means on one bootstrap resample of the N items, the same for every arm.
+
+    `scores` is (K L, N), with 0 where an arm has not done an item, and `seen` is (K, N).
+    """
+    K, N = seen.shape
+    times_drawn = np.bincount(rng.integers(N, size=N), minlength=N)
+    return (scores @ times_drawn).reshape(K, -1) / (seen @ times_drawn)[:, None]
+
+
+def front_shares(resamples: Floats, competing: NDArray[np.bool_], W: Floats) -> Floats:
+    """For each arm, the share of these (B, K, L) means in which it is on the front.
+
+    `competing` is (B, K): in a resample where an arm breaks a limit, it takes no part.
+    """
+    times = np.zeros(resamples.shape[1])
+    for means, allowed in zip(resamples, competing, strict=True):
+        arms = np.flatnonzero(allowed)
+        times[arms[pareto_front(means[arms] @ W.T)]] += 1
+    return times / len(resamples)
+
+
+def error_of_each_part(eta: float, reach: float) -> float:
+    """A row with a Gaussian part and a bounded one has two tests, which share its error."""
+    return eta / 2 if reach else eta
+
+
+def exceeds(D: Floats, n: int, w: Floats, mean: float, eta: float, rules: Rules) -> bool:
+    """Is w @ D certified to average more than `mean`? The first n items may be bet on."""
+    exact, gaussian = w * (rules.spans == 0), w * np.isinf(rules.spans)
+    bounded = w - exact - gaussian
+    B, reach = bounded @ D, float(np.abs(w) @ np.where(bounded, rules.spans, 0))
+    mean -= exact @ D[:, 0]
+    if gaussian.any():
+        if n < 2 or math.isfinite(rules.N):
+            return False
+        G, eta = gaussian @ D[:, :n], error_of_each_part(eta, reach)
+        mean -= G.mean() - student_radius(len(G), (G - G[0]).var(), -math.log(eta))
+    if B.mean() <= mean:  # not even ahead so far
+        return False
+    worst = (B + reach).sum() / rules.N - reach  # if every other item is lost outright
+    if worst > mean + 1e-9 * reach:
+        return True
+    return wealth(B[:n], hurdles(B[:n], mean, rules.N), reach) >= 1 / eta
+
+
 def paired_leads(A: Floats, B: Floats, n: int, level: float, rules: Rules) -> Floats:
     """On each row, the least that A can lead B by. Only two bounds matter, so we try those."""
     D, gap, known = paired(A, B, rules)
@@ -151,3 +188,28 @@ def paired_room(
         line, span = X[control, [j]] + bound, np.where(span > 0, span + abs(bound), 0)
     rules = rules._replace(W=np.array([[sign]]), spans=span, slack=np.array([tolerance]))
     return paired_leads(A, line, n, level, rules)[0], -paired_leads(line, A, n, level, rules)[0]
+
+
+def welch(errors: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """[i, k]: the standard error of the gap between two independent means, and its freedom."""
+    variance = errors[:, None] ** 2 + errors**2
+    share = errors[:, None] ** 2 / variance  # arm i's part of it
+    freedom = 1 / (share**2 / (counts[:, None] - 1) + share.T**2 / (counts - 1))
+    return np.sqrt(variance), freedom
+
+
+def coin_variance(rate: Floats, n: Floats, level: float) -> Floats:
+    """A cautious variance for 0/1 data, as if we had seen `level` more of each outcome.
+
+    With few successes, a rate that is too low by chance also has too low a variance of its own.
+    """
+    padded = (n * rate + level) / (n + 2 * level)
+    return padded * (1 - padded)
+
+
+def flat_radius(span: Floats, n: Floats, level: float) -> Floats:
+    """The radius if all n values were equal, and others could be up to `span` away.
+
+    Values of probability p all stay unseen w.p. at most exp(-n p), so allow p = level / n.
+    """
+    return span * level / n
