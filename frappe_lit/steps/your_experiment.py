@@ -12,12 +12,6 @@ from numpy.typing import NDArray
 
 from frappe_lit.steps.preferences import Floats
 
-
-def interval_level(arms: int, objectives: int, delta: float) -> float:
-    """log(1/eta) for each mean's interval, so that together they risk delta."""
-    return math.log(arms * objectives) - math.log(delta)
-
-
 T_RHO = 10.0  # the prior precision of the t mixture
 
 
@@ -31,24 +25,6 @@ def student_radius(n: float, variance: float, level: float) -> float:
     if room <= 0 or variance <= 0:
         return math.inf
     return math.sqrt(variance * (n + T_RHO) * (1 - b) / room)
-
-
-BETS = 12  # a bounded metric is tested with stakes 1/2, 1/4, ..., 1/2**BETS
-
-
-def bounded_radius(n: float, variance: float, level: float) -> float:
-    """The same for any distribution on an interval of length 1."""
-    needed = (level + math.log(2 * BETS)) / n
-    radius, stake = math.inf, 1.0
-    for _ in range(BETS):
-        stake /= 2
-        psi = -math.log1p(-stake) - stake
-        # The smaller root d of: stake d - psi (variance + d^2) = needed.
-        constant = needed + psi * max(variance, 0.0)
-        discriminant = stake * stake - 4 * psi * constant
-        if discriminant >= 0:
-            radius = min(radius, 2 * constant / (stake + math.sqrt(discriminant)))
-    return radius
 
 
 ODDS = (12.0, 1.5, *(0.508 / 2**k for k in range(12)))  # tuned: any fixed list is valid
@@ -72,24 +48,9 @@ def bounded_interval(n: float, mean: float, variance: float, level: float) -> tu
     return bounded_low(n, mean, variance, level), 1 - bounded_low(n, 1 - mean, variance, level)
 
 
-def covers(low: Floats, high: Floats, W: Floats, epsilon: Floats) -> NDArray[np.bool_]:
-    """[i, k]: is i within the slack of k on every row, for all means in the intervals?"""
-    cover = np.ones((len(low), len(low)), bool)
-    for row in W:
-        used = row != 0
-        ends = np.array([low[:, used], high[:, used]]) * row[used]
-        worst, best = ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)
-        cover &= worst[:, None] + np.abs(row) @ epsilon >= best
-    return cover | np.eye(len(low), dtype=bool)
-
-
-def stand_ins(cover: NDArray[np.bool_]) -> list[int]:
-    """For each arm, an arm of the shortlist that covers it: itself, if it is on the list."""
-    stand_in = np.full(len(cover), -1)
-    for i in np.argsort(cover.sum(axis=0), kind="stable"):  # the hardest to replace first
-        if stand_in[i] < 0:
-            stand_in[cover[i] & (stand_in < 0)] = i
-    return stand_in.tolist()
+def interval_level(arms: int, objectives: int, delta: float) -> float:
+    """log(1/eta) for each mean's interval, so that together they risk delta."""
+    return math.log(arms * objectives) - math.log(delta)
 
 
 def least_leads(low: Floats, high: Floats, W: Floats) -> Floats:
@@ -98,6 +59,13 @@ def least_leads(low: Floats, high: Floats, W: Floats) -> Floats:
     terms = W * np.where(W != 0, ends, 0)  # an objective that a row ignores may be unbounded
     worst, best = terms.min(axis=0).sum(axis=2), terms.max(axis=0).sum(axis=2)
     return worst[:, None] - best
+
+
+def best_first(Y: Floats, slack: Floats) -> list[int]:
+    """The arms by total score, in units of the slack. Rows with no slack come before the rest."""
+    tolerant = slack > 0
+    total = Y[:, tolerant] @ (1 / slack[tolerant])
+    return np.lexsort((-total, *-Y[:, ~tolerant].T)).tolist()  # by the last key first
 
 
 class Limit(NamedTuple):
@@ -120,13 +88,6 @@ def room(low: Floats, high: Floats, limit: Limit) -> Floats:
         rounding[:, control] = 0
     on_the_line = np.abs(ends - bound) < rounding
     return np.sort(sign * np.where(on_the_line, 0, ends - bound), axis=0)
-
-
-def best_first(Y: Floats, slack: Floats) -> list[int]:
-    """The arms by total score, in units of the slack. Rows with no slack come before the rest."""
-    tolerant = slack > 0
-    total = Y[:, tolerant] @ (1 / slack[tolerant])
-    return np.lexsort((-total, *-Y[:, ~tolerant].T)).tolist()  # by the last key first
 
 
 Flags = NDArray[np.bool_]
@@ -168,3 +129,41 @@ def decide(
     open_pairs &= ~(replaces & unsure[:, None]).T  # wait, if the rival need only meet its limits
     running = unsure | open_pairs.any(axis=0) | open_pairs.any(axis=1)
     return Decision(witness, stand_in, listed, undecided, open_pairs, running)
+
+
+BETS = 12  # a bounded metric is tested with stakes 1/2, 1/4, ..., 1/2**BETS
+
+
+def bounded_radius(n: float, variance: float, level: float) -> float:
+    """The same for any distribution on an interval of length 1."""
+    needed = (level + math.log(2 * BETS)) / n
+    radius, stake = math.inf, 1.0
+    for _ in range(BETS):
+        stake /= 2
+        psi = -math.log1p(-stake) - stake
+        # The smaller root d of: stake d - psi (variance + d^2) = needed.
+        constant = needed + psi * max(variance, 0.0)
+        discriminant = stake * stake - 4 * psi * constant
+        if discriminant >= 0:
+            radius = min(radius, 2 * constant / (stake + math.sqrt(discriminant)))
+    return radius
+
+
+def covers(low: Floats, high: Floats, W: Floats, epsilon: Floats) -> NDArray[np.bool_]:
+    """[i, k]: is i within the slack of k on every row, for all means in the intervals?"""
+    cover = np.ones((len(low), len(low)), bool)
+    for row in W:
+        used = row != 0
+        ends = np.array([low[:, used], high[:, used]]) * row[used]
+        worst, best = ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)
+        cover &= worst[:, None] + np.abs(row) @ epsilon >= best
+    return cover | np.eye(len(low), dtype=bool)
+
+
+def stand_ins(cover: NDArray[np.bool_]) -> list[int]:
+    """For each arm, an arm of the shortlist that covers it: itself, if it is on the list."""
+    stand_in = np.full(len(cover), -1)
+    for i in np.argsort(cover.sum(axis=0), kind="stable"):  # the hardest to replace first
+        if stand_in[i] < 0:
+            stand_in[cover[i] & (stand_in < 0)] = i
+    return stand_in.tolist()
