@@ -4,6 +4,8 @@ The site's downloads and a page's stored reports both come from `write`, so they
 """
 
 import contextlib
+import html
+import io
 import shlex
 import tempfile
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from IPython.display import display
 
 from ..cli import main
 from ..families.interval import Bounded
@@ -34,10 +37,8 @@ def visits(each: int = 4000) -> pd.DataFrame:
     names = list(truth) * each
     rate, mean = np.transpose([truth[name] for name in names])
     buying, waiting = np.random.default_rng(1).spawn(2)  # so more visits only add rows
-    bought, latency = buying.random(len(names)) < rate, waiting.normal(mean, 40).round()
-    return pd.DataFrame({"page": names, "bought": bought, "latency": latency}).astype(
-        {"bought": int, "latency": int}
-    )
+    bought, latency = buying.random(len(names)) < rate, np.round(waiting.normal(mean, 40))
+    return pd.DataFrame({"page": names, "bought": 1 * bought, "latency": latency.astype(int)})
 
 
 def totals() -> pd.DataFrame:
@@ -108,5 +109,14 @@ def run(*lines: str) -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for name in FILES.keys() & set(words):
             write(name, Path(folder))
-        if main(words):
-            raise RuntimeError("the command failed")
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            if main(words):
+                raise RuntimeError("the command failed")
+    _show_report(printed.getvalue())
+
+
+def _show_report(report: str) -> None:
+    """The site shrinks it to fit. A table that is still too wide scrolls, and keeps its columns."""
+    style = f"white-space: pre; --columns: {max(map(len, report.splitlines()))}"
+    page = f'<div class="highlight"><pre style="{style}">{html.escape(report)}</pre></div>'
+    display({"text/html": page, "text/plain": report}, raw=True)

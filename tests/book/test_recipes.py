@@ -47,7 +47,7 @@ def test_each_command_prints_its_report_from_the_files_that_the_page_offers(
         command = re.fullmatch(r"```sh\n(.*)\n```", block.data["text/markdown"], re.DOTALL)[1]
         program, *words = shlex.split(command.replace("\\\n", ""))
         assert (program, main(words)) == ("frappe-lit", 0)
-        assert capsys.readouterr() == (report.text, "")
+        assert capsys.readouterr() == (report.data["text/plain"], "")
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
