@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 
 from .._core.types import Floats, Ints
 from ..families.gaussian import Gaussian
-from ..steps import one_look as steps
-from ..steps.race import bound_level
+from ..steps import race as steps
 from ..steps.your_experiment import Limit, interval_level, room
 from .design import Design
 from .findings import Findings, Verdicts, best_guess, constant_note, settle
@@ -134,7 +133,7 @@ def one_look(design: Design, pending: Ints, data: Scores | tuple[Ints, Floats, F
     sample = PairedSample(design, data) if isinstance(data, Scores) else Sample(design, *data)
     (K, L), leads, notes = sample.means.shape, sample.leads(), [CAVEAT]
     if design.has_goal:
-        level = bound_level(K, len(leads), len(design.limits), design.delta)
+        level = steps.bound_level(K, len(leads), len(design.limits), design.delta)
         rooms = np.reshape([_room(sample, limit, level) for limit in design.limits], (-1, 2, K))
         found = rule(design, sample.means, _least(leads, level), rooms, {})
         notes += found.notes
