@@ -51,7 +51,7 @@ class Instance:
     def from_observations(
         source: Any, family: Any, cone: Cone | None = None, **columns: Any
     ) -> "Instance":
-        """Replay a table: a pull draws one of the arm's rows, with replacement. (Chapter 11)
+        """Replay a table: a pull draws one of the arm's rows, with replacement. (Appendix F)
 
         The group means are then the truth. `source` and `columns` are as for
         `Learner.from_observations`, and `family` is what the learner will assume.

@@ -21,18 +21,22 @@
       sessionStorage.setItem(key, JSON.stringify(folds.flatMap((fold, i) => (fold.open ? [i] : [])))));
   }
 
+  // On Back, a browser may go to the address's fragment, and not to where the reader had got to.
   function followLinks() {
+    const comeBack = () => history.state && scrollTo({ top: history.state.top, behavior: "instant" });
     window.typeset.then(() => {
-      const arrived = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-      if (arrived) reveal(location.hash); // after Back or a reload, the browser knows the place
+      const how = performance.getEntriesByType("navigation")[0]?.type;
+      if (how === "navigate") reveal(location.hash);
+      if (how === "back_forward") comeBack();
     });
     document.addEventListener("click", ({ target }) => {
-      const link = target.closest("a[href^='#']");
-      if (!link) return;
+      const link = target.closest("a[href]");
+      if (link) history.replaceState({ top: scrollY }, "");
+      if (!link?.matches("[href^='#']")) return;
       link.closest("dialog")?.close(); // the Contents drawer
       setTimeout(() => reveal(link.hash));
     });
-    addEventListener("hashchange", () => unfold(location.hash)); // it may be Back, so do not scroll
+    addEventListener("hashchange", () => (unfold(location.hash), comeBack()));
   }
 
   function printSolutions() {

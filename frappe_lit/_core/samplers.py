@@ -12,7 +12,7 @@ from .types import NOBODY, TIE, Floats
 
 
 class FrankWolfe(Bundle):
-    """FraPPE+: Frank-Wolfe on the proportions N / t, tracking its directions. (Algorithm 8.1)"""
+    """FraPPE+: Frank-Wolfe on the proportions N / t, tracking its directions. (Algorithm 8.51)"""
 
     owed: Floats
     game: Game

@@ -46,7 +46,7 @@ class Noise(NamedTuple):
 
 
 def forecast(design: Design, memory: Memory) -> Forecast:
-    """Play out the rest of the experiment many times, in coarse steps. (Chapter 11)
+    """Play out the rest of the experiment many times, in coarse steps. (Appendix F)
 
     Percentiles of the total would be too high: while many gaps are uncertain, nearly every
     scenario has a near tie somewhere, though the truth may have none.

@@ -217,7 +217,7 @@ class TestTheWholeBook:
         sheets = [sheet.extract_text() for sheet in pdf.pages]
         starts = [pdf.get_destination_page_number(e) for e in pdf.outline if isinstance(e, dict)]
         contents = "\n".join(sheets[: starts[1]])
-        numbers = [int(number) for number in re.findall(r"(?m)^\d+$", contents)]
+        numbers = [int(number) for number in re.findall(r"\d+", contents)]
         assert numbers[-len(pages()) :] == [start + 1 for start in starts[1:]]
         text = "".join(sheets)
         assert "expect" in text.partition("Solution 1.1")[2]  # a solution's body
@@ -235,7 +235,7 @@ def test_the_lectures_cover_the_main_path_and_a_deck_is_its_chapter(browser, sit
     assert len(sheets) == len(list(slides(site, f"{FIRST}.html")))
     chapter = article(site / "chapters" / f"{FIRST}.html")
     leads = [lead.text for lead in chapter.select(".fl-lead") if "Exercise" not in lead.text]
-    text = " ".join("".join(sheets).split())
+    text = " ".join("".join(sheets).replace("ﬁ", "fi").split())
     assert len(leads) > 8 and [lead for lead in leads if lead.split(" (")[0] not in text] == []
     assert "\\(" not in text
 
@@ -331,6 +331,13 @@ class TestOnADesktop:
         expect(link).to_be_in_viewport()
         page.reload()
         expect(answer).to_be_visible()
+        page.evaluate("window.typeset")
+        lemma = page.locator("#lemma-1-3")
+        lemma.evaluate("box => box.scrollIntoView({block: 'center', behavior: 'instant'})")
+        page.locator(".fl-look-up a").first.click()
+        page.wait_for_url("**/notation.html")
+        page.go_back()
+        expect(lemma).to_be_in_viewport()
 
 
 class TestOnAPhoneFromFiles:
