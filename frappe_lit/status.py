@@ -112,7 +112,7 @@ class Status:
 
         Every arm that meets the limits is within epsilon of one of these, or worse. That holds in
         every status with probability at least 1 - delta; or 1 - 2 delta for those learners whose
-        witnesses in `dominated` are only the likeliest. (Theorem 11.5)
+        witnesses in `dominated` are only the likeliest. (Theorem F.5)
         """
         gone = {*self.dominated, *self.covered, *self.infeasible}
         return [arm for arm in self.arms if arm not in gone]

@@ -1,4 +1,4 @@
-"""A piece of the Alt-set, and the small quadratic programme that prices it. (Proposition 5.3)"""
+"""A piece of the Alt-set, and the small quadratic programme that prices it. (Proposition 5.2)"""
 
 import numpy as np
 

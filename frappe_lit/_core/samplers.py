@@ -12,7 +12,7 @@ from .types import NOBODY, TIE, Floats
 
 
 class FrankWolfe(Bundle):
-    """FraPPE+: Frank-Wolfe on the proportions N / t, tracking its directions. (Algorithm 8.51)"""
+    """FraPPE+: Frank-Wolfe on the proportions N / t, tracking its directions. (Algorithm D.2)"""
 
     owed: Floats
     game: Game
@@ -32,7 +32,7 @@ class FrankWolfe(Bundle):
 
 
 class Tracking(Bundle):
-    """Track weights that only Python changes. With forced exploration, it is Algorithm 8.4."""
+    """Track weights that only Python changes. With forced exploration, it is Algorithm D.3."""
 
     owed: Floats
     weights: Floats
@@ -54,7 +54,7 @@ def add_uniform(target: Floats) -> None:
 
 @inlined
 def track(owed: Floats) -> int:
-    """C-tracking: pull the arm that is owed most. (Lemma 6.3)"""
+    """C-tracking: pull the arm that is owed most. (Lemma 6.1)"""
     arm, most = 0, owed[0]
     for a in range(1, len(owed)):
         if owed[a] > most:
@@ -65,7 +65,7 @@ def track(owed: Floats) -> int:
 
 @inlined
 def neglected_witness(evidence: Evidence, game: Game) -> int:
-    """The weakest claim's most hopeful witness, if the game would ignore it. (Algorithm 8.2)"""
+    """The weakest claim's most hopeful witness, if the game would ignore it. (Algorithm D.1)"""
     claims, counts = evidence.claims, evidence.model.tally.counts
     k, witness = claims.weakest[0]["arm"], claims.weakest[0]["rival"]
     any_rarer = False

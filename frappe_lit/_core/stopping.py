@@ -39,7 +39,7 @@ class Stylised(Bundle):
 
 
 class Verify(Bundle):
-    """Guess when every claim is ready, and stop when the guess is verified. (Algorithm 9.1)"""
+    """Guess when every claim is ready, and stop when the guess is verified. (Algorithm 9.2)"""
 
     delta: float
 

@@ -58,7 +58,7 @@ def track(owed: Floats) -> int:
 def cutting_planes(
     pieces: Callable[[Floats], tuple[Floats, Floats]], K: int
 ) -> Iterator[tuple[float, float, Floats]]:
-    """Algorithm 6.3: ever closer bounds below and above T*, with the best weights.
+    """Algorithm B.1: ever closer bounds below and above T*, with the best weights.
 
     `pieces(w)` gives the values and the gradients at w. T* must be finite.
     """

@@ -54,7 +54,7 @@ def stylised_stops(Y: Floats, G: Floats, N: Floats, delta: float) -> bool:
 def run_frappe(
     trial: Trial, delta: float, stops: Stops = stylised_stops, batch: float = 0.0
 ) -> list[int]:
-    """FraPPE, Algorithm 8.3: pull until the rule stops, and return the estimated Pareto set."""
+    """FraPPE, Algorithm 8.1: pull until the rule stops, and return the estimated Pareto set."""
     x = trial.uniform
     while not stops(trial.Y, trial.G, trial.N, delta):  # steps 1 to 3
         costs, gradients = claim_costs(trial.Y, trial.G, x)  # step 4
@@ -77,7 +77,7 @@ def lead_slopes(values: Floats, pairs: Pairs, N: Floats) -> Floats:
 
 
 def run_frappe_plus(trial: Trial, delta: float, batch: float = 0.0) -> list[int]:
-    """FraPPE+, Algorithm 8.1: pull until every claim is certified, and return the Pareto set."""
+    """FraPPE+, Algorithm 8.2: pull until every claim is certified, and return the Pareto set."""
     beta = plain_drop_level(trial.K, delta)
     while True:
         values, pairs = best_leads(trial.Y, trial.G, trial.N, delta)  # steps 1 and 2
@@ -101,7 +101,7 @@ def stylised(trial: Trial, delta: float) -> Weighed:
 
 
 def glr(trial: Trial, delta: float) -> Weighed:
-    """The exact costs at the shrunk counts, against the threshold (7.4)."""
+    """The exact costs at the shrunk counts, against the threshold (7.5)."""
     N, L = trial.N, trial.W.shape[1]
     costs, gradients = claim_costs(trial.Y, trial.G, shrunk(N))
     return costs, gradients * shrunk(N) / N, glr_threshold(N, L, delta)
@@ -121,7 +121,7 @@ def passes_test(trial: Trial, delta: float, rule: Rule) -> bool:
 
 
 def talk(trial: Trial, delta: float, rule: Rule = stylised) -> list[int]:
-    """FraPPE, Algorithm 8.3: climb F with an iterate of its own, and track the iterates."""
+    """FraPPE, Algorithm 8.1: climb F with an iterate of its own, and track the iterates."""
     x = trial.uniform
     while not passes_test(trial, delta, rule):
         v = direction(*claim_costs(trial.Y, trial.G, x), trial.t)
@@ -156,7 +156,7 @@ def steer(trial: Trial, evidence: Floats, slopes: Floats) -> Floats:
 
 
 def frappe(trial: Trial, delta: float, rule: Rule = pairwise, batch: float = 0.0) -> list[int]:
-    """FraPPE+, Algorithm 8.51: pull until the rule passes, and return the estimated Pareto set."""
+    """FraPPE+, Algorithm D.2: pull until the rule passes, and return the estimated Pareto set."""
     while True:
         evidence, slopes, threshold = rule(trial, delta)
         if evidence.min() > threshold:
@@ -175,7 +175,7 @@ def plan(trial: Trial) -> Floats:
 
 
 def phased(trial: Trial, delta: float, rule: Rule = glr) -> list[int]:
-    """Algorithm 8.4: track a plan, and make a new one whenever t has grown by a quarter."""
+    """Algorithm D.3: track a plan, and make a new one whenever t has grown by a quarter."""
     due = 0.0
     while not passes_test(trial, delta, rule):
         if trial.t >= due:

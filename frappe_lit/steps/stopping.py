@@ -36,7 +36,7 @@ def shrunk(N: Floats) -> Floats:
 
 
 def glr_threshold(N: Floats, L: int, delta: float) -> float:
-    """The right side of (7.4), from the counts before they are shrunk."""
+    """The right side of (7.5), from the counts before they are shrunk."""
     return -math.log(delta) + L * sum(mixture_penalty(n, RHO) for n in N)
 
 
@@ -81,7 +81,7 @@ def best_leads(Y: Floats, G: Floats, N: Floats, delta: float) -> tuple[Floats, P
 
 
 def one_sided_gain(level: float, share: float) -> float:
-    """The gain of Proposition 7.7, where `share` is u_a squared."""
+    """The gain of Proposition C.2, where `share` is u_a squared."""
     first = min(2 * level * share, 6.0)  # r squared, for each arm
     second = min(2 * level * (1 - share), 6.0)
     log_r = math.log(max(first * second, 1e-300)) / 2  # summed over the two
@@ -89,12 +89,12 @@ def one_sided_gain(level: float, share: float) -> float:
 
 
 def pair_threshold(level: float, penalties: float, share: float) -> float:
-    """The right side of (7.7)."""
+    """The right side of (C.2)."""
     return level + max(0.0, penalties - one_sided_gain(level, share))
 
 
 def drop_level(arms: int, kept: int, delta: float) -> float:
-    """log(1/eta) for the certificates that drop an arm, when `kept` arms remain: (7.8)."""
+    """log(1/eta) for the certificates that drop an arm, when `kept` arms remain: (C.3)."""
     H = 0.0
     for j in range(1, arms + 1):
         H += 1 / max(j, 2)
@@ -105,7 +105,7 @@ Threshold = Callable[[float, float, float], float]
 
 
 def plain_threshold(level: float, penalties: float, share: float) -> float:
-    """The right side of (7.5). Only the refined threshold (7.7) uses `share`."""
+    """The right side of (7.7). Only the refined threshold (C.2) uses `share`."""
     return level + penalties
 
 
@@ -154,7 +154,7 @@ def plain_certificates(Y: Floats, G: Floats, N: Floats, delta: float) -> tuple[F
 def certificates(
     Y: Floats, G: Floats, N: Floats, delta: float, rho: float = RHO
 ) -> tuple[Floats, Floats]:
-    """Algorithm 7.2 with (7.7) and (7.8): stop when every value exceeds 1."""
+    """Algorithm 7.2 with (C.2) and (C.3): stop when every value exceeds 1."""
     K, m = Y.shape
     drop, keep = drop_level(K, len(pareto_front(Y)), delta), keep_level(K, m, delta)
     return claim_values(Y, G, N, drop, keep, pair_threshold, rho)

@@ -159,7 +159,7 @@ def with_slopes(claims: Valued, N: Floats, t: int, nats: float) -> tuple[Floats,
 
 
 class Verify:
-    """Algorithm 9.1, as a rule for `frappe`. Each trial needs a new one."""
+    """Algorithm 9.2, as a rule for `frappe`. Each trial needs a new one."""
 
     def __init__(self) -> None:
         self.guesses: list[Guess] = []

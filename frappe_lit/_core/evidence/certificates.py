@@ -68,7 +68,7 @@ def _over_threshold(model: Model, a: int, b: int, lead: Lead, level: float) -> L
 
 @compiled_if_busy(survey_work)
 def certify(evidence: Certificates, witness: Ints, optimal: Flags) -> None:
-    """After a survey, give verdicts on single arms. It spoils the drop claims. (Corollary 7.9)
+    """After a survey, give verdicts on single arms. It spoils the drop claims. (Corollary C.4)
 
     The level for dropping an arm depends on how many arms remain, so raise it until the two agree.
     An arm is optimal once it is certified against every arm that remains.

@@ -18,7 +18,7 @@ from ..types import Floats, Ints, Lead, Record, Records
 
 
 class Reading(IntEnum):
-    """What a drop claim is charged. (Proposition 5.5)"""
+    """What a drop claim is charged. (Proposition B.2)"""
 
     EXACT = 0  # its cheapest joint escape
     WITNESS = 1  # its dearest escape from one dominator

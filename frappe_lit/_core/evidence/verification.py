@@ -1,4 +1,4 @@
-"""Evidence for the `verify` rule: first for making a guess, then for that guess. (Algorithm 9.1)"""
+"""Evidence for the `verify` rule: first for making a guess, then for that guess. (Algorithm 9.2)"""
 
 import math
 

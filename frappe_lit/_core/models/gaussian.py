@@ -48,7 +48,7 @@ class GaussianModel(Bundle):
     def solve(self, piece: Piece, k: int, n: int) -> float:
         rivals, rows, alpha = piece.rivals, piece.rows, piece.alpha
         G, Y, ease = self.G, self.tally.scores, self.ease
-        for c in range(n):  # the dual (5.2)
+        for c in range(n):  # the dual (5.3)
             i, f = rivals[c], rows[c]
             piece.gaps[c] = Y[i, f] - Y[k, f] + piece.slack[f]
             for d in range(n):
@@ -56,7 +56,7 @@ class GaussianModel(Bundle):
                 if rivals[d] == i:
                     piece.Q[c, d] += G[i, f, rows[d]] * ease[i]
         cost = maximise_dual(piece, n)
-        for f in range(len(piece.moved)):  # the moves (5.3)
+        for f in range(len(piece.moved)):  # the moves (B.1)
             piece.moved[f] = Y[k, f]
             for c in range(n):
                 piece.moved[f] += G[k, f, rows[c]] * alpha[c] * ease[k]

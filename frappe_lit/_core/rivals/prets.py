@@ -1,4 +1,4 @@
-"""The threshold of PreTS (Shukla and Basu, 2024). (Algorithm 2.1)"""
+"""The threshold of PreTS (Shukla and Basu, 2024). (Algorithm A.1)"""
 
 import math
 

@@ -1,4 +1,4 @@
-"""FraPPE's sampler: Frank-Wolfe on F with an iterate of its own. (Algorithm 8.3)"""
+"""FraPPE's sampler: Frank-Wolfe on F with an iterate of its own. (Algorithm 8.1)"""
 
 from ..claims import note_change
 from ..evidence.costs import Costs
