@@ -1,4 +1,4 @@
-"""FraPPE for your own experiment: ask what to run, and tell it the results."""
+"""FraPPE+ for your own experiment: ask what to run, and tell it the results."""
 
 import heapq
 import itertools

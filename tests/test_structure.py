@@ -64,3 +64,8 @@ def test_importing_the_library_leaves_the_heavy_tools_out():
 def test_docstring_examples(name):
     result = doctest.testmod(importlib.import_module(name))
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if re.search(r"reports|\.cli", name)])
+def test_a_report_reads_only_what_a_status_makes_public(name):
+    assert not re.findall(r"status\._\w+", FILES[name].read_text("utf-8"))

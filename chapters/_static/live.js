@@ -22,6 +22,7 @@
       this.editor.ariaLabel = `Code of cell ${index + 1}. Shift and Enter runs it.`;
       this.editor.autocapitalize = "off";
       this.editor.setAttribute("autocorrect", "off");
+      this.editor.setSelectionRange(0, 0); // or a narrow screen opens at the end of the last line
       this.editor.oninput = () => this.fit();
       this.editor.onkeydown = (event) => {
         if (event.key !== "Enter" || !event.shiftKey) return;

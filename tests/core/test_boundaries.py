@@ -37,9 +37,9 @@ def keep_level(arms, rows):
 
 
 def gaussian_gap(level):
-    """The lead that two arms of N pulls and unit variance need, by (7.7)."""
+    """The lead that two arms of N pulls and unit variance need, by (C.2)."""
     shrunk, penalties = N * N / (N + 100), math.log(1 + N / 100)
-    gain = math.log(6) - math.log(math.pi / 2)  # of Proposition 7.7, for a level above 6
+    gain = math.log(6) - math.log(math.pi / 2)  # of Proposition C.2, for a level above 6
     return math.sqrt(4 * (level + max(penalties - gain, 0)) / shrunk)
 
 
@@ -96,7 +96,7 @@ each_path = pytest.mark.parametrize("family", [SHARED, OWN], ids=["shared", "own
 @each_path
 @pytest.mark.parametrize("close", [0, 3])
 def test_a_drop_pays_for_the_arms_that_remain_and_not_only_the_front(side, family, close):
-    """Corollary 7.9. Arm 0 is the whole front, and `close` others cannot be told from it."""
+    """Corollary C.4. Arm 0 is the whole front, and `close` others cannot be told from it."""
     gap = side * gaussian_gap(drop_level(6, 1 + close))
     behind = [[-1e-3] * 3] * close + [[-9] * 3] * (4 - close)
     status = status_at([[0, 0, 0], [-9, -gap, -9], *behind], family)

@@ -127,7 +127,7 @@ def test_student_intervals_miss_within_their_level():
 
 @pytest.mark.parametrize("n", [30, 1000])
 def test_a_bounded_radius_is_where_the_best_stake_reaches_its_level(n):
-    """Its intervals are too cautious to fail in a simulation, so solve Theorem 11.2 again."""
+    """Its intervals are too cautious to fail in a simulation, so solve Theorem F.1 again."""
     radius, stakes = bounded_radius(n, 0.05, 3.0), 0.5 ** np.arange(1, 13)
     wealth = n * (stakes * radius + (np.log1p(-stakes) + stakes) * (0.05 + radius**2))
     assert wealth.max() == pytest.approx(3.0 + np.log(2 * len(stakes)))

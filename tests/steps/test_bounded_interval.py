@@ -1,4 +1,4 @@
-"""The interval for bounded scores: against its gamblers, and against the radius of Theorem 11.2."""
+"""The interval for bounded scores: against its gamblers, and against the radius of Theorem F.1."""
 
 import itertools
 import math

@@ -195,7 +195,7 @@ def test_a_plan_meets_its_tolerance():
 
 @pytest.mark.parametrize("seed", range(len(CONES)))
 def test_the_root_of_the_cost_moves_no_further_than_the_means(seed):
-    """Lemma 8.9, also across a change of the Pareto set."""
+    """Lemma D.8, also across a change of the Pareto set."""
     instance, w = random_problem("gaussian", seed)
     rng, W, cov = np.random.default_rng(seed), instance.cone.W, instance.family.cov
     for scale in 0.01, 0.1, 1:
@@ -223,7 +223,7 @@ def test_the_pairwise_threshold_is_as_low_as_the_bound_on_the_wait_needs():
 @pytest.mark.parametrize("iterates", [False, True])
 @pytest.mark.parametrize("K", [2, 5])
 def test_forced_rounds_feed_an_arm_that_no_direction_wants(K, iterates):
-    """The floor (8.5), whether the directions or the iterates are tracked."""
+    """The floor (D.5), whether the directions or the iterates are tracked."""
     trial = exact(np.zeros((K, 2)))
     x = trial.uniform
     for n in range(2, 25):

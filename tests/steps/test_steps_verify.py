@@ -101,7 +101,7 @@ def test_they_agree_after_a_wrong_guess_too(seed):
 
 
 def stop_with_tolerance(trace, slack, delta):
-    """Algorithm 9.1 for two arms, one objective of unit variance, and a slack."""
+    """Algorithm 9.2 for two arms, one objective of unit variance, and a slack."""
     made, answer, standing, pilot, passed = 0, None, False, None, set()
     pulled = np.eye(2)[trace.arms]
     counts, totals = pulled.cumsum(axis=0), (pulled * trace.rewards).cumsum(axis=0)
@@ -187,7 +187,7 @@ def log_prediction(kind, old, fresh):
 
 
 def stop_by_scipy(kind, trace, delta):
-    """Algorithm 9.1 for two arms and one objective. Returns the time, and the guesses made."""
+    """Algorithm 9.2 for two arms and one objective. Returns the time, and the guesses made."""
     made, guessed, old = 0, None, None
     for t in range(2, len(trace.arms) + 1):
         seen = [trace.rewards[:t, 0][trace.arms[:t] == arm] for arm in (0, 1)]

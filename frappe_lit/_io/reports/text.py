@@ -84,9 +84,8 @@ def _prospects(status: Any) -> list[str]:
     lines, block = [], status.blocking
     if block and block.loser is None:
         lines.append(f"Blocked by: whether {block.winner} meets {block.objective}.")
-        limit = status._design.limits[status.require.index(block.objective)]
-        if not status.lead and not status.epsilon[limit.objective]:
-            lines[-1] += " If its mean lies on the limit, that takes an epsilon."
+        if not status.lead and not all(status.epsilon):
+            lines[-1] += " If its mean lies on the limit, that objective needs an epsilon."
     elif block:
         on, part = objective_name(block.objective), block.progress
         silent = math.isnan(part) or status.lead
