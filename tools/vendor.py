@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +32,9 @@ class Download:
         if not path.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             command = [shutil.which(self.command[0]) or self.command[0], *self.command[1:]]
-            subprocess.run(command, cwd=CACHE, check=True, capture_output=True, timeout=300)
+            with tempfile.TemporaryDirectory(dir=CACHE) as own:  # another build may be fetching too
+                subprocess.run(command, cwd=own, check=True, capture_output=True, timeout=300)
+                Path(own, self.file).replace(path)
         if hashlib.sha256(path.read_bytes()).hexdigest() != self.sha256:
             path.unlink()
             raise OSError(f"{self.file} does not match its checksum")

@@ -1,7 +1,6 @@
 """The one-hour page's live cells, in the Pyodide that the site ships."""
 
 import dataclasses
-import os
 
 import pytest
 from playwright.sync_api import expect
@@ -14,10 +13,8 @@ expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, needs_downloads):
     folder = build(tmp_path_factory.mktemp("live"), only=[CHAPTERS / "hour.ipynb"])[0]
-    if not (folder / "_static" / "python").exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Pyodide could not be downloaded")
     return folder
 
 

@@ -309,13 +309,13 @@ class TestOnADesktop:
             ("what is a Pareto set?", "01_preferences.html#"),
         ],
     )
-    def test_a_search_finds_the_place(self, page, served, query, first):
+    def test_a_search_finds_the_place(self, needs_downloads, page, served, query, first):
         page.goto(f"{served}search.html?q={query}")
         found = page.locator("#search-results a").first.get_attribute("href")
         assert found == f"chapters/{first}" or (first[-1] == "#" and first in found)
 
     @pytest.mark.parametrize(("query", "word"), [("Paretto", "Pareto"), ("optimization", "ptimis")])
-    def test_a_search_forgives_the_spelling(self, page, served, query, word):
+    def test_a_search_forgives_the_spelling(self, needs_downloads, page, served, query, word):
         page.goto(f"{served}search.html?q={query}")
         expect(page.locator("#search-results li").first).to_contain_text(word)
 
@@ -381,7 +381,7 @@ class TestOnAPhoneFromFiles:
         assert output.evaluate(overflow) == 0
         expect(page.locator(".copybtn").first).to_have_css("opacity", "1")
 
-    def test_the_search_and_the_menu(self, page):
+    def test_the_search_and_the_menu(self, needs_downloads, page):
         page.locator(".search-button__button:visible").first.click()
         page.locator("input[type=search]:visible").fill("<i>zqzqzq")
         page.keyboard.press("Enter")
