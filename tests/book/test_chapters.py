@@ -1,8 +1,10 @@
 """The stored chapters have the book's shape, and the course kit follows from them."""
 
 import csv
+import os
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -87,7 +89,7 @@ def test_every_figure_is_a_file(kit):
         assert row["description"]
 
 
-def test_nbgrader_gives_a_blank_submission_nothing_and_a_solved_one_everything(kit):
+def test_nbgrader_gives_a_blank_submission_nothing_and_a_solved_one_everything(kit, monkeypatch):
     name, course = "h_lab", kit / "grader"
     blank, solved = (read(kit / "students" / f"{name}.ipynb") for _ in range(2))
     coded = [e for e in exercises(read(CHAPTERS / f"{name}.ipynb")) if e.blanks]
@@ -100,6 +102,7 @@ def test_nbgrader_gives_a_blank_submission_nothing_and_a_solved_one_everything(k
     for student, notebook in ("blank", blank), ("solved", solved):
         (course / "submitted" / student / name).mkdir(parents=True)
         nbformat.write(notebook, course / "submitted" / student / name / f"{name}.ipynb")
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)  # for alembic
     for command in ["generate_assignment", name], ["autograde", name], ["export"]:
         subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=course, check=True)
     with open(course / "grades.csv", encoding="utf-8") as file:
