@@ -92,12 +92,12 @@ def print_page(page: Page, pdf: Path) -> None:
 
 
 def _say_once(bookmark: DictionaryObject) -> None:
-    """Chromium gives twice the words of a heading that starts a page."""
+    """Chromium gives twice the words, or the first words, of a heading that starts a page."""
     for child in bookmark.get("/First"), bookmark.get("/Next"):
         if child:
             _say_once(child.get_object())
-    if twice := re.fullmatch(r"(.+)\1", bookmark.get("/Title", "")):
-        bookmark[NameObject("/Title")] = TextStringObject(twice[1])
+    if twice := re.fullmatch(r"(.{4,})(\1.*)", bookmark.get("/Title", "")):
+        bookmark[NameObject("/Title")] = TextStringObject(twice[2])
 
 
 def _join(folder: Path) -> str:

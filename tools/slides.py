@@ -1,7 +1,7 @@
 """Make a slide deck for each lecture of the teaching page, out of the built chapters.
 
-A deck holds its pages' figures with their captions, their boxes, their numbered equations and their
-takeaways, in the book's order. Nothing is written for the slides alone, so they cannot go stale.
+A deck holds its pages' figures with their captions, their computed tables, boxes, numbered equations
+and takeaways, in the book's order. Nothing is written for the slides alone, so none goes stale.
 """
 
 import re
@@ -14,7 +14,7 @@ from playwright.sync_api import Browser
 
 from tools.pdf import open_as_book
 
-SHOWN = ".fl-figure, .fl-box, div.math:has(.eqno), #takeaways > ul"
+SHOWN = ".fl-figure, .cell_output table, .fl-box, div.math:has(.eqno), #takeaways > ul"
 FIT = """() => {
   for (const body of document.querySelectorAll(".fl-slide > div")) {
     const spills = () => body.parentElement.scrollHeight > body.parentElement.clientHeight;

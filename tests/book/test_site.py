@@ -213,7 +213,7 @@ class TestTheWholeBook:
         pdf = PdfReader(tmp_path / "book.pdf")
         bookmarks = [entry.title for entry in pdf.outline if not isinstance(entry, list)]
         assert len(bookmarks) == 1 + len(pages())  # the cover, then each page
-        assert not [title for title in bookmarks if title[: len(title) // 2] * 2 == title]
+        assert not [title for title in bookmarks if title.count(title[:8]) > 1]
         sheets = [sheet.extract_text() for sheet in pdf.pages]
         starts = [pdf.get_destination_page_number(e) for e in pdf.outline if isinstance(e, dict)]
         contents = "\n".join(sheets[: starts[1]])
