@@ -1,6 +1,6 @@
 """Make a slide deck for each lecture of the teaching page, out of the built chapters.
 
-A deck holds its pages' figures with their captions, their computed tables, boxes, numbered equations
+A deck holds its pages' figures with their captions, their tables, boxes, numbered equations
 and takeaways, in the book's order. Nothing is written for the slides alone, so none goes stale.
 """
 
