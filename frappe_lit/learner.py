@@ -308,5 +308,5 @@ class Learner:
         state = learner_state(state)
         design, self._lock = Design(**state["design"]), threading.RLock()
         self.arms, self._pending, self._owed = design.arms, state["pending"], state["owed"]
-        self._broken = state.get("broken", {})
+        self._broken = state["broken"]
         self._start(design, Memory(*state["memory"]))

@@ -144,12 +144,14 @@ class Race:
         race = cls(arms, items, objectives=table.objectives, **settings)
         if not table.arm_names:
             return race, []
-        race._start(design := race._board.design, ordered)
+        design = race._board.design
+        if not ordered:
+            race._start(design, ordered)
         arms = design.arm_index.find(table.arm_names)[table.arms]
         items = race._item_index.find(table.item_names)[table.items]
         values = read_rewards(design, table.values, len(arms), "the table")[1]
         check_rewards(design, arms, values, race._board.scores.first, table.rows, items)
-        rows, values = averaged(arms * len(race.items) + items, table.values)
+        rows, values = averaged(arms * len(race.items) + items, values)
         race._board.add(arms[rows], items[rows], values)
         race._taken[arms, items] = True
         note = (
@@ -259,4 +261,4 @@ class Race:
         state = race_state(state)
         self._start(Design(**state["design"]), state["ordered"])
         self._board.add(*state["told"])
-        self._taken[state["taken"]], self._board.broken = True, state.get("broken", {})
+        self._taken[state["taken"]], self._board.broken = True, state["broken"]

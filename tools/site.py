@@ -13,6 +13,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from tools import CHAPTERS, ROOT, vendor
 from tools.notebook import read
+from tools.numbering import page_prefix
 
 
 def pages() -> list[str]:
@@ -64,7 +65,7 @@ def build(
 def _outline(chapters: Path, name: str) -> None:
     """Cut a chapter down to its headings, boxes and tags, which is all that links to it need."""
     path = chapters / f"{name}.ipynb"
-    if not re.match(r"\d|[a-h]_", name) or not path.exists():
+    if not page_prefix(path) or not path.exists():
         return
     prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
     kept = re.findall(r"(?m)^#+ .*|^(?:> )?\*\*\w+ \w+\.\d+\.?|\\tag\{.*?\}", prose)

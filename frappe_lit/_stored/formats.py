@@ -20,7 +20,7 @@ def learner_state(state: dict[str, Any]) -> dict[str, Any]:
         settings = state["_family"], state["_cone"], state["_delta"], objectives, state["_epsilon"]
         design = new_design(state["arms"], *settings, stopping=state["_stopping"])
         rest = {"pending": state["_pending"], "owed": state["_owed"], "memory": state["memory"]}
-        return {"design": design.stored(), **rest}
+        return {"design": design.stored(), "broken": {}, **rest}
     return _present(state, "learner")
 
 
@@ -32,6 +32,7 @@ def race_state(state: dict[str, Any]) -> dict[str, Any]:
         return {
             "design": board.design.stored() | {"open": state["_open"]},
             "ordered": board.ordered,
+            "broken": {},
             "told": (arms, items, board.scores[arms, :, items]),
             "taken": np.nonzero(state["_asked"] | board.seen),
         }

@@ -59,6 +59,11 @@ class Design:
         return np.where(varies, self.family.ranges(len(varies)), 0.0)
 
     @cached_property
+    def slack(self) -> Floats:
+        """(m,) the tolerance on each row of the cone."""
+        return np.abs(self.cone.W) @ self.epsilon
+
+    @cached_property
     def claim_levels(self) -> tuple[float, float]:
         """log(1/eta) for a drop claim and for a keep claim, in a race or in one look."""
         arms, rows = max(len(self.arms), 2), len(self.cone.W)
@@ -120,7 +125,7 @@ def _check_goal(design: Design) -> None:
         raise ValueError("a limit names an objective, so name them all with objectives=[...]")
     if not design.limits and not design.has_goal:
         raise ValueError('a control serves only in a limit, such as "churn <= control + 0.002"')
-    if design.goal == "shortlist" and not (design.cone.W * design.epsilon).any():
+    if design.goal == "shortlist" and not design.slack.any():
         raise ValueError("a shortlist needs an epsilon, to say what gap is too small to matter")
     if design.stopping != "pairwise":
         raise ValueError(

@@ -101,7 +101,7 @@ def _play_out(design: Design, memory: Memory, noise: Noise) -> Floats:
     means, counts = np.tile(memory.means, (SCENARIOS, 1, 1)), np.tile(now, (SCENARIOS, 1))
     rng, last, steps = np.random.default_rng(0), 0 * counts, np.zeros(counts.shape, int)
     ladder, furthest = np.zeros((2, 200, len(now), len(W))), 0 * now  # 200 steps pass HORIZON
-    wanted, margin = np.ones(counts.shape, bool), np.abs(W) @ design.epsilon / 2
+    wanted, margin = np.ones(counts.shape, bool), design.slack / 2
     while (live := wanted.any(axis=1) & (counts.sum(axis=1) < HORIZON)).any():
         new, furthest = counts.max(axis=0) > furthest, counts.max(axis=0)
         ladder[:, steps.max(axis=0)[new], new] = noise.reach(furthest * new)[:, new] + TIE / 1e3

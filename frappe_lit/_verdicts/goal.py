@@ -26,7 +26,7 @@ def rule(
     """
     for a, c in np.argwhere(rooms[:, 1].T < 0).tolist():
         broken.setdefault(a, design.require[c])
-    breaks, slack = np.isin(range(len(lead)), list(broken)), np.abs(design.cone.W) @ design.epsilon
+    breaks, slack = np.isin(range(len(lead)), list(broken)), design.slack
     tolerances = design.epsilon[[limit.objective for limit in design.limits]]
     met = rooms[:, 0] + tolerances[:, None] >= 0  # [limit, arm]
     # On a row with no slack, rank by certified wins, so that the order sees the leads' own ties.

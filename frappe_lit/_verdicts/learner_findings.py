@@ -96,7 +96,7 @@ class LearnerFindings:
     def _stand_ins(self, gone: dict[int, int], low: Floats, high: Floats) -> dict[int, int]:
         """The arms not `gone` that another covers, if the means lie between `low` and `high`."""
         W, epsilon = self.design.cone.W, self.design.epsilon
-        Y, slack = self.means @ W.T, np.abs(W) @ epsilon
+        Y, slack = self.means @ W.T, self.design.slack
         return covered_arms(Y, slack, gone, lambda arms: covers(low[arms], high[arms], W, epsilon))
 
 

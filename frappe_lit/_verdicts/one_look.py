@@ -158,8 +158,7 @@ def _verdicts(sample: Sample, leads: list[Estimate]) -> Verdicts:
     design, W = sample.design, sample.design.cone.W
     to_drop, to_keep = (_least(leads, level) for level in design.claim_levels)
     drops: Any = (to_drop >= 0).all(axis=2) & (to_drop > 0).any(axis=2)
-    slack = np.abs(W) @ design.epsilon
-    keeps: Any = (to_keep + slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
+    keeps: Any = (to_keep + design.slack > 0).any(axis=2) | (to_keep >= 0).all(axis=2)
     settled = settle(len(drops), drops.item, keeps.item)
     return settled._replace(front=best_guess(settled, sample.means @ W.T))
 

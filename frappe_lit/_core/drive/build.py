@@ -99,7 +99,7 @@ def _margin(design: Design) -> Floats:
         raise ValueError(
             f'reading applies to the "glr" and "stylised" rules, not to "{design.stopping}"'
         )
-    return np.abs(design.cone.W) @ design.epsilon / 2
+    return design.slack / 2
 
 
 def assume(evidence: Evidence, means: Floats, counts: Floats) -> None:

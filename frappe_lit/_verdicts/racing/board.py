@@ -34,8 +34,7 @@ def race_rules(design: Design) -> Rules:
             f"a race has no test for the population when rewards are {family!r}: cap them and "
             "use Bounded(0, cap), or make each item an average of many and use UnknownVariance()"
         )
-    slack = np.abs(W) @ design.epsilon
-    return Rules(K, math.inf if population else N, W, high - low, slack, design.delta)
+    return Rules(K, math.inf if population else N, W, high - low, design.slack, design.delta)
 
 
 class Board:
